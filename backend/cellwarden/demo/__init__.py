@@ -1,0 +1,1 @@
+"""Simulated footage, and the workspace built from it."""

@@ -1,0 +1,1 @@
+"""Splits, thresholds, metrics, intervals and figures, for every channel."""

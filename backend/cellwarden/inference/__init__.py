@@ -1,0 +1,1 @@
+"""Device choice and compiled networks."""

@@ -1,0 +1,45 @@
+"""What a dataset is made of, in every channel."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+OK = "ok"
+KO = "ko"
+
+TRAIN = "train"
+VAL = "val"
+SUPPLEMENTARY = "supplementary"
+TEST = "test"
+SPLITS = (TRAIN, VAL, SUPPLEMENTARY, TEST)
+# Frames left out between two parts of one recording, so that the parts share no near copies.
+GAP = "gap"
+
+
+class Item(NamedTuple):
+    """One frame with its label and split. A tuple, since datasets hold 200,000 of them."""
+
+    id: int
+    name: str
+    """The file as the user brought it, from the imported folder down."""
+    recording: str
+    position: int
+    """The frame's number in its recording."""
+    time_s: float | None
+    """Seconds from the start of the recording; None for stills of unknown rate."""
+    sha256: str
+    """The picture in the media store."""
+    width: int
+    height: int
+    label: str | None
+    split: str | None
+
+
+@dataclass(frozen=True)
+class Box:
+    """A labelled rectangle in pixels of the upright picture; (0, 0) is its top left corner."""
+
+    label: str
+    x0: float
+    y0: float
+    x1: float
+    y1: float

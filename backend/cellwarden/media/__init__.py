@@ -1,0 +1,1 @@
+"""Files in, arrays out: images, videos, folders and zips."""
