@@ -99,7 +99,7 @@ def _draw_limb(canvas: Cutout, rng: Generator) -> None:
     for _ in range(4):
         _stroke(canvas, [end, end + rng.normal((0.25, 0), (0.04, 0.09))], width * 0.35, tip)
     cuff = joint + (end - joint) * rng.uniform(0.1, 0.85)
-    _stroke(canvas, [(-1.2, rng.normal(0, 0.15)), joint, cuff], width, cloth)
+    _stroke(canvas, [rng.normal((-1.2, 0), (0, 0.15)), joint, cuff], width, cloth)
 
 
 def _colour(rng: Generator) -> _Vector:
@@ -130,7 +130,9 @@ def _fill(canvas: Cutout, points: ArrayLike, colour: _Vector) -> None:
 
 def _turn(canvas: Cutout, degrees: float) -> Cutout:
     turn = cv2.getRotationMatrix2D((_SIDE / 2, _SIDE / 2), degrees, 1)
-    return np.asarray(cv2.warpAffine(canvas, turn, (_SIDE, _SIDE), flags=cv2.INTER_NEAREST))
+    turned = cv2.warpAffine(canvas, turn, (_SIDE, _SIDE))
+    # Blending with the empty canvas has premultiplied the edge.
+    return np.asarray(cv2.cvtColor(turned, cv2.COLOR_mRGBA2RGBA))
 
 
 def _finish(canvas: Cutout, rng: Generator) -> Cutout:

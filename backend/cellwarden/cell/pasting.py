@@ -41,7 +41,8 @@ def paste(
     figure = _scale(cutout, size, width, height)
     rows, columns = figure.shape[:2]
     region = np.ones((1, 1), np.uint8) if mask is None else mask.astype(np.uint8)
-    inside = np.asarray(cv2.resize(region, (width, height), interpolation=cv2.INTER_NEAREST_EXACT))
+    stretched = cv2.resize(region, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    inside = np.asarray(stretched, np.uint8)
     x, y = _find_room(figure[..., 3], inside, rng)
     if rng.random() < 0.7:
         x, y = _slide_to_edge(cutout[..., 3], inside, x, y, columns, rows)
@@ -101,12 +102,12 @@ def _slide_to_edge(
         return x, y
     side = cut.index(True)
     if side < 2:
-        free = inside[y : y + rows].all(axis=0)
+        free = inside[y : y + rows].min(axis=0)
         ahead = free[:x][::-1] if side == 0 else free[x + columns :]
     else:
-        free = inside[:, x : x + columns].all(axis=1)
+        free = inside[:, x : x + columns].min(axis=1)
         ahead = free[:y][::-1] if side == 2 else free[y + rows :]
-    step = int(np.append(ahead, False).argmin()) * (1 if side % 2 else -1)
+    step = int(np.append(ahead, 0).argmin()) * (1 if side % 2 else -1)
     return (x + step, y) if side < 2 else (x, y + step)
 
 

@@ -10,9 +10,9 @@ CANVAS = WIDTH * OVERSAMPLING, HEIGHT * OVERSAMPLING
 
 # Nearly over the door, so that an arm put through it shows inside the fence.
 POSITION = (-0.15, 1.25, 5.8)
-_AIM = np.array([0.0, 0.27, 0.0])
-# 73 pixels a metre on the floor: a drill is then a tenth of the frame's height.
-_FOCAL = 430.0 * OVERSAMPLING
+_AIM = np.array([0.0, 0.42, 0.0])
+# 71 pixels a metre on the floor: a drill is then about a tenth of the frame's height.
+_FOCAL = 415.0 * OVERSAMPLING
 _BARREL = 0.075
 
 

@@ -21,6 +21,8 @@ _VIGNETTE = 1 - 0.24 * (_ACROSS**2 + _DOWN**2)
 # Shadows are worked out for the floor. They pass for true up to the belts, and fade above them.
 _SHADOW_BY_HEIGHT = np.interp(np.arange(256), (0, 75, 100), (255, 190, 0)).astype(np.uint8)
 _DARKNESS_BY_DEPTH = (56 * (1 - np.exp(-np.arange(256) / 16))).astype(np.uint8)
+# A sensor's colour filters overlap, which mutes every paint.
+_CROSSTALK = 0.82 * np.eye(3) + 0.06
 _NOISE_SLACK = 64
 
 
@@ -67,7 +69,7 @@ def expose(
     canvas: Canvas, shadow: Plane, day: Day, time_s: float, welding: bool, rng: Generator
 ) -> Picture:
     size = WIDTH, HEIGHT
-    small = np.asarray(cv2.resize(canvas, size, interpolation=cv2.INTER_AREA))
+    small = np.asarray(cv2.resize(canvas, size, interpolation=cv2.INTER_AREA), np.uint8)
     height = heights(small)
     # What lies lower than its surroundings gets less of the hall's diffuse light.
     hollow = cv2.LUT(cv2.subtract(cv2.blur(height, (11, 11)), height), _DARKNESS_BY_DEPTH)
@@ -75,8 +77,9 @@ def expose(
     shade = cv2.multiply(soft, cv2.LUT(height, _SHADOW_BY_HEIGHT), scale=0.3 / 255)
     light = cv2.resize(cv2.convertScaleAbs(day.light(time_s), alpha=160), size)
     gain = cv2.multiply(light, cv2.bitwise_not(cv2.add(hollow, shade)), scale=1 / 255)
-    tinted = [cv2.convertScaleAbs(gain, alpha=1 + side * day.warmth) for side in (1, 0, -1)]
-    lit = cv2.multiply(cv2.cvtColor(small, cv2.COLOR_RGBA2RGB), cv2.merge(tinted), scale=1 / 150)
+    balance = np.diag([1 + day.warmth, 1, 1 - day.warmth]) @ _CROSSTALK
+    colour = cv2.transform(cv2.cvtColor(small, cv2.COLOR_RGBA2RGB), balance)
+    lit = cv2.multiply(colour, cv2.merge([gain] * 3), scale=1 / 142)
     if welding:
         _add_sparks(np.asarray(lit), rng)
     x, y = rng.integers(_NOISE_SLACK, size=2)

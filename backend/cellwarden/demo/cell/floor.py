@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from cellwarden.demo.cell.camera import CANVAS, project
 from cellwarden.demo.cell.fence import BACK, DOOR_X, FRONT, LEFT, RIGHT
 from cellwarden.demo.cell.raster import Canvas, draw, mottle
+from cellwarden.demo.cell.robot import BASE
 from cellwarden.demo.cell.solids import BLACK, YELLOW, Solids, ring
 
 _Gain = NDArray[np.float32]
@@ -21,7 +22,7 @@ def paint_floor(rng: Generator) -> Canvas:
         wear = mottle(rng, 3) * 0.6 + mottle(rng, 9) * 0.5 + mottle(rng, 80) * 0.7
         left = np.clip(1.5 - wear * 0.8, 0.15, 0.88)[paint.window] * (paint.pixels[..., 3] > 0)
         colour[paint.window] += (paint.pixels[..., :3] - colour[paint.window]) * left[..., None]
-    gain = (1 + 0.035 * blots + 0.03 * mottle(rng, 2)) * _marks(rng)
+    gain = (1 + 0.042 * blots + 0.03 * mottle(rng, 2)) * _marks(rng)
     oil = np.clip((_spills(rng) + 0.16 * blots - 0.55) * 2.2, 0, 1)
     colour *= gain[..., None] * (1 - oil[..., None] * np.array((0.24, 0.27, 0.32), np.float32))
     return np.dstack([colour.clip(0, 255), np.zeros_like(gain)]).astype(np.uint8)
@@ -39,11 +40,12 @@ def _markings() -> Solids:
         corners = [(x + 0.1, 0, 0), (x + 0.195, 0, 0), (x + 0.045, 0.2, 0), (x - 0.05, 0.2, 0)]
         paint.plate(corners, BLACK if stripe % 2 else YELLOW)
     paint.move_to((0, 0, 0))
-    reach = [(x, y, 0.01) for x, y in ring(0.1, 0.05, 1.2, 72)]
+    inner, outer = ([(x, y, 0.01) for x, y in ring(*BASE, reach, 72)] for reach in (1.18, 1.22))
     for dash in range(0, 72, 3):
-        paint.tube(reach[dash : dash + 3], 0.017, (206, 104, 70))
-    bay = [(-2.05, 0.0), (-0.98, 0.0), (-0.98, 0.8), (-2.05, 0.8), (-2.05, 0.0)]
-    paint.tube([(x, y, 0.01) for x, y in bay], 0.02, (235, 235, 228))
+        paint.plate(inner[dash : dash + 3] + outer[dash : dash + 3][::-1], (176, 98, 76))
+    for x, y in ((-2.1, -0.05), (-1.0, 0.8)):
+        paint.patch((x, -0.05), (x + 0.045, 0.845), 0.01, (205, 205, 198))
+        paint.patch((-2.1, y), (-0.955, y + 0.045), 0.01, (205, 205, 198))
     return paint
 
 
@@ -58,7 +60,7 @@ def _marks(rng: Generator) -> _Gain:
     for _ in range(26):
         bend = rng.uniform(0, 6.3) + np.linspace(0, rng.uniform(0.3, 0.9), 16)
         arc = np.column_stack([np.cos(bend), np.sin(bend)]) * rng.uniform(1, 3)
-        line(arc - arc[8] + rng.uniform((-4, -2), (4, 3)), rng.uniform(112, 123), 7)
+        line(arc - arc[8] + rng.uniform((-4, -2), (4, 3)), rng.uniform(106, 121), 7)
     marks[:] = cv2.blur(marks, (5, 5))
     for _ in range(420):
         scratch = np.cumsum(rng.normal(0, 0.02, (4, 2)) + rng.normal(0, 0.04, 2), axis=0)
@@ -73,12 +75,12 @@ def _marks(rng: Generator) -> _Gain:
         line(np.column_stack([along, np.full(24, joint)]), 88, 1)
     for speck in rng.normal((1.2, -0.3), (1.2, 0.8), (260, 2)):
         line(speck + rng.normal(0, 0.006, (2, 2)), rng.uniform(60, 190), 1)
-    return marks.astype(np.float32) / 128
+    return np.divide(marks, 128, dtype=np.float32)
 
 
 def _spills(rng: Generator) -> _Gain:
     spills = np.zeros(CANVAS[::-1], np.float32)
-    spots = np.column_stack([rng.normal((0.6, 0.1), (1.9, 1.0), (34, 2)), np.zeros(34)])
+    spots = np.column_stack([rng.normal((0.6, 0.1), (1.9, 1.0), (60, 2)), np.zeros(60)])
     for x, y in project(spots)[0].astype(int).tolist():
         cv2.circle(spills, (x, y), int(rng.uniform(6, 26)), rng.uniform(0.5, 1.1), -1)
     return np.asarray(cv2.GaussianBlur(spills, (0, 0), 8))

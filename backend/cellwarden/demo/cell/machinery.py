@@ -42,7 +42,7 @@ def build_machinery(solids: Solids, rng: Generator) -> None:
     _tray(solids, (-3.2, -1.72, 0.03), 0, 4.1, rng)
     _tray(solids, (0.3, -0.3, 0.03), -math.pi / 2, 1.35, rng)
     _tray(solids, (-1.55, -2.6, 2.25), math.pi / 2, 5.6, rng)
-    _pallet(solids, (-4.05, 0.55, 0), 1.62, rng)
+    _pallet(solids, (-4.35, 0.45, 0), 1.62, rng)
 
     solids.move_to((*BASE, 0))
     solids.block((-0.38, -0.38), (0.38, 0.38), 0, 0.04, IRON)
@@ -54,8 +54,8 @@ def build_machinery(solids: Solids, rng: Generator) -> None:
     for x, y, radius, top, colour in (
         (2.95, -0.45, 0.11, 0.9, (58, 100, 74)),
         (3.0, -0.7, 0.11, 0.9, IRON),
-        (3.75, 1.45, 0.24, 0.75, BLUE),
-        (-3.45, 1.55, 0.07, 0.5, RED),
+        (4.15, 1.45, 0.24, 0.75, BLUE),
+        (-3.0, 1.91, 0.07, 0.5, RED),
     ):
         solids.prism(ring(x, y, radius, 20), 0, top, colour)
         solids.prism(ring(x, y, radius * 0.85, 20), top, top + 0.01, shaded(colour, 0.85))

@@ -36,7 +36,7 @@ def _black_chair(solids: Solids, rng: Generator, faint: bool) -> None:
 
 def _white_chair(solids: Solids, rng: Generator, faint: bool) -> None:
     plastic = shaded((230, 229, 222), 0.75 if faint else rng.uniform(0.92, 1))
-    for x, y in ((-1, -1), (-1, 1), (1, -1), (1, 1)):
+    for x, y in ((-1.0, -1.0), (-1, 1), (1, -1), (1, 1)):
         solids.tube([(0.17 * x, 0.16 * y, 0.42), (0.25 * x, 0.23 * y, 0)], 0.015, STEEL, gloss=0.5)
     solids.prism(_SEAT, 0.42, 0.45, plastic)
     for y in (-0.09, -0.03, 0.03, 0.09):

@@ -21,8 +21,9 @@ from cellwarden.media.images import Mask, Picture
 
 BYSTANDER = "bystander"
 # An intruder counts once this many of its pixels, about a forearm's worth, stand out inside the
-# mask by this many levels, which is several times the sensor's noise.
-_ENOUGH_PIXELS = 90
+# mask; a small thing, once half of it does.
+_ENOUGH_PIXELS = 200
+# Grey levels: several times the sensor's noise.
 _ENOUGH_CONTRAST = 14
 _SHADOW_SHAPE = CANVAS[1] // SHADOW_STEP, CANVAS[0] // SHADOW_STEP
 
@@ -74,8 +75,8 @@ class Recording:
 
             boxes, doubtful = [], False
             for visit, layer, behind in shown:
-                box, inside, distinct = _measure(layer, behind, canvas)
-                if box and distinct >= _ENOUGH_PIXELS:
+                box, inside, plain = _measure(layer, behind, canvas)
+                if box and plain:
                     boxes.append(Box(visit.label, *box))
                 elif inside or visit.in_cell(position):
                     doubtful = True
@@ -94,19 +95,20 @@ def _label(boxes: list[Box]) -> str:
 
 def _measure(
     layer: Layer, behind: Canvas, canvas: Canvas
-) -> tuple[tuple[float, float, float, float] | None, bool, float]:
-    """The box of what shows, whether any is inside the mask, and how many pixels stand out there."""
+) -> tuple[tuple[float, float, float, float] | None, bool, bool]:
+    """The box of what shows, whether any is inside the mask, and whether enough is to be seen."""
     height = heights(layer.pixels)
     visible = (height > heights(behind)) & (height == heights(canvas[layer.window]))
     x, y, across, down = cv2.boundingRect(visible.astype(np.uint8))
     if not across:
-        return None, False, 0
+        return None, False, False
     x, y = x + layer.window[1].start, y + layer.window[0].start
     x0, y0, x1, y1 = (edge / OVERSAMPLING for edge in (x, y, x + across, y + down))
     inside = visible & _canvas_mask()[layer.window]
     contrast = cv2.cvtColor(cv2.absdiff(layer.pixels, behind), cv2.COLOR_RGBA2GRAY)
-    distinct = np.count_nonzero(inside & (contrast >= _ENOUGH_CONTRAST)) / OVERSAMPLING**2
-    return (x0, y0, x1, y1), bool(inside.any()), float(distinct)
+    distinct = np.count_nonzero(inside & (contrast >= _ENOUGH_CONTRAST))
+    enough = min(_ENOUGH_PIXELS * OVERSAMPLING**2, int(np.count_nonzero(height)) / 2)
+    return (x0, y0, x1, y1), bool(inside.any()), bool(distinct >= enough)
 
 
 @cache

@@ -25,7 +25,7 @@ INFEED_Y, OUTFEED_Y, BELT_HEIGHT = -1.0, 0.8, 0.7
 WELD: Point = (1.45, -0.9, 0.82)
 _REJECT_BIN: Point = (-1.27, 0.4, 0.6)
 BELT_SPEED = 0.3
-_PAINT: Colour = (226, 118, 30)
+_PAINT: Colour = (208, 110, 34)
 _LINK, _SHOULDER_HEIGHT, _WRIST_LENGTH = 0.9, 0.85, 0.36
 
 

@@ -22,14 +22,15 @@ _PLACED_FRAMES, _CLEAR_FRAMES = 6, 5
 
 # Open floor with room for a chair, as the corners of rectangles.
 _OPEN_FLOOR = (
-    ((-2.85, -0.35), (-2.7, 0.3)),
+    ((-2.92, -0.35), (-2.85, 0.3)),
     ((-1.7, 1.15), (-0.4, 1.25)),
     ((-0.3, 0.85), (0.65, 1.3)),
     ((1.7, -0.05), (2.6, 0.05)),
+    ((1.3, 1.44), (2.7, 1.47)),
     ((-1.9, -0.4), (-1.2, -0.35)),
 )
 # Under the arm's sweep, and under the cable tray as the camera sees it.
-_SCREENED_FLOOR = (((0.7, -0.75), (0.85, -0.2)), ((-2.45, -0.3), (-2.35, 0.5)))
+_SCREENED_FLOOR = (((0.7, -0.75), (0.85, -0.2)), ((-2.67, -0.3), (-2.61, 0.4)))
 _PORTABLE = ("box", "brush", "drill", "wire")
 
 
@@ -53,7 +54,7 @@ def recordings(seed: int = 0) -> list[Recording]:
     record(VAL, "walk-ins", 1.03, *_entries([routes[0], _ARM, routes[5]], rng))
     for level in (0.8, 1.07):
         record(SUPPLEMENTARY, "production", level, 50, ())
-    record(TEST, "production", 0.95, 70, ())
+    record(TEST, "production", 0.95, 50, ())
     for level, entries in (
         (1.08, [0, _ARM, 1, 2]),
         (0.78, [3, 4, _LEG]),
@@ -84,13 +85,13 @@ def _entries(entries: list[int], rng: Generator) -> tuple[int, list[Walk]]:
 
 
 def _placements(round_: int, rng: Generator) -> tuple[int, list[Placement]]:
-    """Every type once. Over five rounds each is faint once, screened once and, if small, carried."""
+    """Every type once. In five rounds each is once faint, once screened and, if small, carried."""
     placements, start = [], _CLEAR_FRAMES
     for index in rng.permutation(len(BUILDERS)).tolist():
         label = list(BUILDERS)[index]
         faint, screened, carried = ((round_ + index) % 5 == case for case in range(3))
         areas = _SCREENED_FLOOR if screened else _OPEN_FLOOR
-        x, y = rng.uniform(*areas[rng.integers(len(areas))]).tolist()
+        x, y = rng.uniform(*areas[(round_ + 2 * index) % len(areas)]).tolist()
         place: Point = (x, y, 0)
         heading, drift = rng.uniform(0, math.tau), 0.0
         if carried and label in _PORTABLE:

@@ -15,16 +15,17 @@ ROUTES: tuple[tuple[Spot, ...], ...] = (
     ((-1.5, 1.15), (-2.3, 0.6), (-2.55, -0.3)),
     ((0.5, 1.1), (0.85, 0.3), (1.4, -0.1), (2.2, -0.05)),
     ((-0.65, 0.4), (-0.7, -0.35)),
-    ((0.6, 1.4), (2.3, 1.45)),
+    ((0.6, 1.4), (2.0, 1.45)),
     ((0.6, 1.0), (0.8, 0.0), (0.65, -0.7)),
     ((-1.9, 1.15),),
     ((-0.65, 0.3), (-0.9, -0.3), (-2.0, -0.4)),
-    ((0.75, 0.7), (0.7, -0.7), (0.5, -1.5), (-0.4, -1.55)),
+    ((0.75, 0.7), (0.7, -0.7), (0.5, -1.4), (0.1, -1.5)),
 )
 # The last of each is as grey as the floor.
 _TOPS = ((38, 52, 88), (52, 92, 150), (48, 50, 54), (150, 48, 44), (214, 214, 208), (136, 138, 134))
 _TROUSERS = ((36, 46, 74), (44, 45, 48), (66, 86, 116), (112, 112, 106))
 _VESTS = ((198, 222, 56), (240, 120, 40))
+_REFLECTOR = (222, 224, 222)
 _HELMETS = ((232, 232, 226), (228, 194, 48), (50, 98, 180))
 _HAIR = ((36, 30, 28), (84, 60, 42), (150, 126, 88), (140, 138, 134))
 _SKINS = ((224, 176, 148), (190, 138, 104), (116, 80, 60))
@@ -90,11 +91,11 @@ def reach_in(leg: bool, fps: float, rng: Generator) -> list[Pose]:
 
 def pass_by(fps: float, rng: Generator) -> list[Pose]:
     """Along the outside of the fence, often close enough to brush it, with a stop to watch."""
-    y, watch = FRONT + rng.choice([0.36, 0.4, 0.65]), rng.uniform(-2.6, 2.6)
+    y, watch = FRONT + rng.choice([0.3, 0.34, 0.5]), rng.uniform(-2, 2)
     path = [(-4.6, y + 0.1), (watch, y), (4.6, y + 0.1)]
     if rng.random() < 0.25:
         x = rng.choice([LEFT - 0.35, RIGHT + 0.35])
-        path = [(x, 3.1), (x, -0.2 if x < 0 else 1.5), (x, 3.1)]
+        path = [(x, 3.1), (x, 0.1 if x < 0 else 1.5), (x, 3.1)]
     path = path[:: rng.choice([-1, 1])]
     watching = Pose(path[1], -math.pi / 2 if path[0][1] < 3 else math.pi * (path[1][0] > 0))
     stay = [watching] * round(rng.uniform(0, 2.5) * fps)
@@ -128,14 +129,19 @@ def build_worker(outfit: Outfit, pose: Pose) -> Solids:
         body.tube([shoulder, elbow], 0.056 * wide, outfit.top)
 
     cloth = outfit.vest or outfit.top
-    for share in (0.1, 0.3, 0.5, 0.7, 0.88):
-        middle, half = between(hips, neck, share), 0.06 + 0.05 * share
-        tone = (206, 208, 206) if outfit.vest and share == 0.3 else shaded(cloth, 0.8 + share / 4)
-        body.tube([beside(middle, -half), beside(middle, half)], 0.112 * wide, tone)
+    waist, middle, chest = (between(hips, neck, share) for share in (0.15, 0.52, 0.87))
+    body.tube([beside(hips, -0.06), beside(hips, 0.06)], 0.11 * wide, outfit.trousers)
+    # One path to and fro, because tubes side by side would look quilted.
+    across = np.linspace(-1, 1, 5)
+    back = [end for at in across for end in (beside(waist, 0.06 * at), beside(chest, 0.09 * at))]
+    body.tube(back, 0.108 * wide, shaded(cloth, 0.9))
+    yoke = [beside(chest, -0.1), beside(chest, 0, -0.025), beside(chest, 0.1)]
+    body.tube(yoke, 0.1 * wide, cloth)
     if outfit.vest:
-        for side in (-0.12, 0.12):
-            strap = [beside(neck, side, ahead, 0.07) for ahead in (-0.09, 0.07)]
-            body.tube(strap, 0.016, (226, 228, 226))
+        body.tube([beside(middle, aside, up=0.11) for aside in (-0.16, 0.16)], 0.018, _REFLECTOR)
+        for aside in (-0.115, 0.115):
+            strap = [beside(neck, aside, ahead, 0.07) for ahead in (-0.09, 0.07)]
+            body.tube(strap, 0.016, _REFLECTOR)
     face = beside(neck, 0, 0.045 + 0.1 * low, 0.15 - 0.06 * low)
     body.tube([face, beside(face, 0, up=-0.04)], 0.074, outfit.skin)
     crown = [beside(face, 0, -0.03, 0.05), beside(face, 0, -0.005, 0.06)]
