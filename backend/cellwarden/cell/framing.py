@@ -1,0 +1,166 @@
+"""From a camera's picture to the encoder's input: region, resolution and exposure."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cellwarden.errors import InputError
+from cellwarden.inference.networks import Array
+from cellwarden.media.images import Mask, Picture
+
+# The side of a patch, and of the encoder's coarsest feature, in the view's pixels.
+PATCH, COARSEST = 8, 16
+# The smallest object spans about three patches, the reach of one patch's description.
+OBJECT_PIXELS = 24
+# 960×540. Time and memory grow with the area; this keeps a training under 3 GB.
+MOST_PIXELS = 518_400
+# The encoder needs a few of its coarsest features each way, whatever the picture's size.
+LEAST_SIDE = 64
+# ImageNet's channel statistics, in grey levels, which timm's encoders expect.
+MEAN = np.array([123.7, 116.3, 103.5], np.float32)
+SPREAD = np.array([58.4, 57.1, 57.4], np.float32)
+# A picture darker than this is not brightened further: there is only noise to bring up.
+DARKEST = 12.0
+
+
+@dataclass(frozen=True)
+class Framing:
+    """The *view* of a picture: the box around its mask, at the working resolution."""
+
+    width: int
+    height: int
+    mask: Mask | None = None
+    _regions: dict[tuple[int, int], "_Region"] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def choose(cls, width: int, height: int, mask: Mask | None, smallest_object: float) -> Self:
+        """For pictures of this size, the coarsest view that still shows the smallest object."""
+        if mask is not None and not mask.any():
+            raise InputError("The region mask is empty, so there is nothing to watch.")
+        mask = None if mask is None or mask.all() else mask
+        _, _, across, down = (
+            (0, 0, width, height) if mask is None else _bounds(mask, width, height)[0]
+        )
+        wanted = OBJECT_PIXELS / (smallest_object * height)
+        scale = min(1.0, wanted, math.sqrt(MOST_PIXELS / (across * down)))
+        sides = (max(LEAST_SIDE, round(s * scale / COARSEST) * COARSEST) for s in (across, down))
+        return cls(next(sides), next(sides), mask)
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        """Rows and columns of patches."""
+        return self.height // PATCH, self.width // PATCH
+
+    @cached_property
+    def inside(self) -> NDArray[np.uint8]:
+        """(height, width) 1 where the view counts."""
+        if self.mask is None:
+            return np.ones((self.height, self.width), np.uint8)
+        rows, columns = self.mask.shape
+        (x, y, across, down), mask = _bounds(self.mask, columns, rows)
+        share = _area(
+            mask[y : y + down, x : x + across].astype(np.float32), self.width, self.height
+        )
+        return (share >= share.max() / 2).astype(np.uint8)
+
+    @cached_property
+    def watched(self) -> NDArray[np.bool_]:
+        """(rows, columns) The patches that hold some of the region."""
+        return _area(self.inside.astype(np.float32), *self.grid[::-1]) > 0
+
+    def view(self, picture: Picture) -> Picture:
+        """(height, width, 3) No pixel outside the mask has any part in it."""
+        shape = getattr(picture, "shape", ())
+        if len(shape) != 3 or shape[2] != 3 or 0 in shape or picture.dtype != np.uint8:
+            found = f"{picture.dtype} {shape}" if shape else type(picture).__name__
+            raise InputError(f"A frame must be 8-bit RGB, (height, width, 3), not {found}.")
+        if self.mask is None:
+            return _shrink(picture, self.width, self.height)
+        region = self._region(shape[1], shape[0])
+        x, y, across, down = region.box
+        small = _shrink(picture[y : y + down, x : x + across], self.width, self.height)
+        return np.asarray(cv2.remap(small, region.sources, np.empty(0), cv2.INTER_NEAREST))
+
+    def contrast(self, view: Picture) -> float:
+        """The spread of grey levels in the region: 0 for a picture of one colour."""
+        return float(cv2.meanStdDev(view, mask=self.inside)[1].mean())
+
+    def tensor(self, view: Picture) -> Array:
+        """(1, 3, height, width) The encoder's input, at one exposure whatever the light."""
+        level = max(DARKEST, sum(cv2.mean(view, self.inside)) / 3)
+        levels = np.arange(256, dtype=np.float32) * np.float32(MEAN.mean() / level)
+        tensor = np.empty((1, 3, self.height, self.width), np.float32)
+        for channel, plane in enumerate(cv2.split(view)):
+            cv2.LUT(plane, (levels - MEAN[channel]) / SPREAD[channel], tensor[0, channel])
+        if self.mask is not None:
+            tensor *= self.inside
+        return tensor
+
+    def spread(self, heat: Array) -> Array:
+        """Heat on the view's patches, laid on a grid over the whole picture; 0 outside the view."""
+        if self.mask is None:
+            return heat
+        rows, columns = self.mask.shape
+        x, y, across, down = self._box
+        left, top = round(x / across * heat.shape[1]), round(y / down * heat.shape[0])
+        right = round((columns - x - across) / across * heat.shape[1])
+        bottom = round((rows - y - down) / down * heat.shape[0])
+        return np.pad(heat, ((top, bottom), (left, right)))
+
+    @cached_property
+    def _box(self) -> tuple[int, ...]:
+        assert self.mask is not None
+        return tuple(cv2.boundingRect(self.mask.astype(np.uint8)))
+
+    def _region(self, width: int, height: int) -> "_Region":
+        if region := self._regions.get((width, height)):
+            return region
+        assert self.mask is not None
+        (x, y, across, down), mask = _bounds(self.mask, width, height)
+        outside = 1 - mask[y : y + down, x : x + across].astype(np.float32)
+        tainted = (_shrink(outside, self.width, self.height) > 0).astype(np.uint8)
+        if tainted.all():
+            raise InputError("The region mask is too thin to show at the working resolution.")
+        # A pixel that mixes in anything from outside takes the nearest one that does not.
+        _, nearest = cv2.distanceTransformWithLabels(
+            tainted, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+        )
+        pure = np.zeros((nearest.max() + 1, 2), np.int16)
+        pure[nearest[tainted == 0]] = np.argwhere(tainted == 0)[:, ::-1]
+        region = self._regions[width, height] = _Region((x, y, across, down), pure[nearest])
+        return region
+
+
+@dataclass(frozen=True)
+class _Region:
+    """The mask on pictures of one size."""
+
+    box: tuple[int, int, int, int]
+    sources: NDArray[np.int16]
+    """(height, width, 2) For each pixel of the view, the x and y that it is read from."""
+
+
+def _bounds(mask: Mask, width: int, height: int) -> tuple[tuple[int, ...], NDArray[Any]]:
+    """The mask on a picture of this size, and its box: x, y, width, height."""
+    sized = cv2.resize(
+        mask.astype(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT
+    )
+    if not sized.any():
+        raise InputError(f"The region mask covers no pixel of a {width}×{height} frame.")
+    return tuple(cv2.boundingRect(sized)), sized
+
+
+def _area(array: NDArray[Any], width: int, height: int) -> NDArray[Any]:
+    return cv2.resize(array, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def _shrink(array: NDArray[Any], width: int, height: int) -> NDArray[Any]:
+    """By halves: as free of aliasing as one area resize, and several times faster on 1080p."""
+    while array.shape[0] >= 2 * height and array.shape[1] >= 2 * width:
+        array = cv2.resize(array, (array.shape[1] // 2, array.shape[0] // 2))
+    return cv2.resize(array, (width, height))

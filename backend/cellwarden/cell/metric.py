@@ -1,0 +1,91 @@
+"""Learning which differences between two patches matter in this scene.
+
+In the encoder's own space, an arm in a new pose is as far from memory as a dropped tool. So the
+space is whitened by the differences that normal work makes, and of what is left, the directions
+are kept in which pasted things differ most. Both steps are closed-form. The memory still holds
+normal patches only, so a thing unlike any that was pasted is far from it too.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from cellwarden.inference.networks import Array
+
+DIMENSIONS = 46
+# A share of the mean variance, added before whitening so that no direction is blown up.
+RIDGE = 0.03
+# The share of frames that differ most is left out, since footage is not yet screened here.
+UNTRUSTED = 0.1
+# Patches looked up in each fold, and patches they are looked up among: enough for a covariance of
+# a few hundred features, in a fraction of a second.
+QUERIES, REFERENCES = 3000, 6000
+
+
+@dataclass(frozen=True)
+class Patches:
+    """Raw descriptions of patches from several frames."""
+
+    features: Array
+    """(patches, features)"""
+    places: Array
+    """(patches, 2) From `place_columns`."""
+    frames: NDArray[np.intp]
+    """(patches,) The frame that each comes from."""
+
+
+def learn_metric(
+    normal: Patches, foreign: Patches, folds: NDArray[np.intp], rng: Generator
+) -> tuple[Array, Array]:
+    """A projection (features, DIMENSIONS) and the centre (DIMENSIONS,) of normal patches in it.
+
+    Normal patches lie at a mean distance of 1 from the centre. `folds` holds each frame's fold.
+    """
+    sample = normal.features[rng.permutation(len(normal.features))[:REFERENCES]]
+    mean = sample.mean(0)
+    sample = sample - mean
+
+    def unit(projection: NDArray[np.floating]) -> Array:
+        projection = projection[:, -DIMENSIONS:].astype(np.float32)
+        return projection / max(1e-6, float(np.linalg.norm(sample @ projection, axis=1).mean()))
+
+    plain = unit(np.linalg.eigh(sample.T @ sample)[1])
+    usual, frames = _differences(normal, normal, plain, folds, rng)
+    strange, _ = _differences(foreign, normal, plain, folds, rng)
+
+    lengths = np.linalg.norm(usual, axis=1)
+    worst = np.zeros(len(folds))
+    np.maximum.at(worst, frames, lengths)
+    trusted = worst[frames] <= np.quantile(worst[np.unique(frames)], 1 - UNTRUSTED)
+    # False alarms come from the largest differences, so those weigh most.
+    usual = usual[trusted] * lengths[trusted, None]
+    variances, axes = np.linalg.eigh((usual.T @ usual).astype(np.float64))
+    whiten = (axes / np.sqrt(variances + RIDGE * variances.mean() + 1e-9)).astype(np.float32)
+
+    # Misses come from the faintest things, so those weigh as much as the glaring ones.
+    strange = strange @ whiten
+    strange /= np.linalg.norm(strange, axis=1, keepdims=True) + 1e-9
+    variances, axes = np.linalg.eigh((strange.T @ strange).astype(np.float64))
+    metric = unit(whiten @ (axes * np.sqrt(np.maximum(variances, 1e-9))))
+    return metric, mean @ metric
+
+
+def _differences(
+    queries: Patches, normal: Patches, plain: Array, folds: NDArray[np.intp], rng: Generator
+) -> tuple[Array, NDArray[np.intp]]:
+    """Patches less their nearest normal patch of another fold, and the frames they are from."""
+    differences, frames = [], []
+    for fold in np.unique(folds[queries.frames]):
+        own = rng.permutation(np.flatnonzero(folds[queries.frames] == fold))[:QUERIES]
+        others = rng.permutation(np.flatnonzero(folds[normal.frames] != fold))[:REFERENCES]
+        asked = np.hstack([queries.features[own] @ plain, queries.places[own]])
+        known = np.hstack([normal.features[others] @ plain, normal.places[others]])
+        asked = np.column_stack([asked, np.ones(len(asked), np.float32)])
+        known = np.column_stack([-2 * known, (known**2).sum(1)])
+        blocks = np.array_split(asked, len(asked) // 256 + 1)
+        nearest = np.concatenate([(block @ known.T).argmin(1) for block in blocks])
+        differences.append(queries.features[own] - normal.features[others[nearest]])
+        frames.append(queries.frames[own])
+    return np.concatenate(differences), np.concatenate(frames)
