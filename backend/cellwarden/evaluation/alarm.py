@@ -24,7 +24,7 @@ class AlarmSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     false_alarm_rate: float = Field(
-        0.005,
+        0.01,
         gt=0,
         le=0.2,
         title="False alarms per frame",
@@ -67,7 +67,8 @@ class AlarmRule(BaseModel):
     false_alarm_rate: float
     """Per frame, estimated from the tail of the held-out scores."""
     false_stops_per_hour: float
-    """Estimated from that tail and from how long high scores last: not a count."""
+    """Estimated from that tail and from how long high scores last: not a count. With little
+    footage it can be above the rate that was asked for."""
     held_out_frames: int = 0
     held_out_s: float = 0.0
     """The length of the footage behind the estimates."""
@@ -95,7 +96,7 @@ class AlarmRule(BaseModel):
 
 
 def calibrate(held_out: HeldOut, settings: AlarmSettings) -> AlarmRule:
-    """The lowest threshold, and for it the shortest delay, that keep both stated rates."""
+    """The lowest threshold, and for it the shortest delay, that keep the rates asked for."""
     scores = np.asarray(held_out.scores, dtype=np.float64)
     groups = [group for group in (scores, np.asarray(held_out.disturbed)) if len(group)]
     if len(scores) < 2 or not all(np.isfinite(group).all() for group in groups):
@@ -108,12 +109,16 @@ def calibrate(held_out: HeldOut, settings: AlarmSettings) -> AlarmRule:
         return HOUR_S * settings.fps * rate * (1 - persistence) * persistence ** (k - 1)
 
     longest = max(1, math.floor(settings.longest_delay_s * settings.fps + 1e-9))
-    allowed = settings.false_stops_per_hour
-    rate = settings.false_alarm_rate
-    rate *= allowed / max(allowed, stops_per_hour(rate, longest))
+    allowed, asked = settings.false_stops_per_hour, settings.false_alarm_rate
+    needed = allowed / max(stops_per_hour(1.0, longest), 1e-12)
+    # A higher threshold costs detections, so it rises only as far as the footage can show a gain:
+    # to one false frame among those held out. Beyond that, the rule states the rate it expects.
+    rate = min(asked, max(needed, 1 / len(scores)))
+    tail = Tail.fit(scores)
+    threshold = max(tail.threshold(rate), *(Tail.fit(group).threshold(asked) for group in groups))
     k = next((k for k in range(1, longest) if stops_per_hour(rate, k) <= allowed), longest)
     rule = AlarmRule(
-        threshold=max(Tail.fit(group).threshold(rate) for group in groups),
+        threshold=threshold,
         k=k,
         # An intruder who is missed in a third of the frames still stops the line.
         n=k + k // 2,
