@@ -1,10 +1,14 @@
 """What a dataset is made of, in every channel."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from cellwarden.errors import InputError
+
 OK = "ok"
 KO = "ko"
+OK_SPELLINGS = (OK, "good", "normal")
 
 TRAIN = "train"
 VAL = "val"
@@ -13,6 +17,24 @@ TEST = "test"
 SPLITS = (TRAIN, VAL, SUPPLEMENTARY, TEST)
 # Frames left out between two parts of one recording, so that the parts share no near copies.
 GAP = "gap"
+
+MAX_NAME = 100
+
+
+def clean_name(name: str, kind: str) -> str:
+    """The name of a dataset, run, label or user, as it is stored."""
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    if not name or not name.isprintable() or len(name) > MAX_NAME:
+        raise InputError(
+            f"{name[:MAX_NAME]!r} cannot name a {kind}: use 1 to {MAX_NAME} printable characters."
+        )
+    return name
+
+
+def clean_label(label: str) -> str:
+    """Labels have no letter case, and `good` and `normal` mean `ok`."""
+    label = clean_name(label, "label").lower()
+    return OK if label in OK_SPELLINGS else label
 
 
 class Item(NamedTuple):

@@ -1,0 +1,39 @@
+"""Heatmaps and masks, drawn over a picture."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cellwarden.media.images import Mask, Picture, resize_mask
+
+# On the shared scale, 0 is a typical Ok frame and 1 is the threshold.
+_CLEAR_BELOW = 0.6
+_HOTTEST = 2.0
+
+
+def with_heatmap(
+    picture: Picture,
+    heatmap: NDArray[np.float32],
+    typical: float,
+    threshold: float,
+    opacity: float = 0.6,
+) -> Picture:
+    """On one scale for all frames: clear where calm, and outlined where over the threshold."""
+    height, width = picture.shape[:2]
+    level = (np.nan_to_num(heatmap) - typical) / max(threshold - typical, 1e-9)
+    level = cv2.resize(level.clip(-1, 2 * _HOTTEST).astype(np.float32), (width, height))
+    heat = ((level - _CLEAR_BELOW) / (_HOTTEST - _CLEAR_BELOW)).clip(0, 1)
+    colours = cv2.applyColorMap((90 + 165 * heat).astype(np.uint8), cv2.COLORMAP_INFERNO)
+    alpha = ((level - _CLEAR_BELOW) / (1 - _CLEAR_BELOW)).clip(0, 1) ** 2 * np.float32(opacity)
+    drawn = cv2.blendLinear(picture, cv2.cvtColor(colours, cv2.COLOR_BGR2RGB), 1 - alpha, alpha)
+    outlines, _ = cv2.findContours((level > 1).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    cv2.drawContours(drawn, outlines, -1, (255, 255, 255), max(1, width // 400), cv2.LINE_AA)
+    return np.asarray(drawn, np.uint8)
+
+
+def with_mask(picture: Picture, mask: Mask | None) -> Picture:
+    """Dark where nothing counts."""
+    if mask is None:
+        return picture
+    inside = resize_mask(mask, picture.shape[1], picture.shape[0])
+    return np.where(inside[..., None], picture, picture // 3)

@@ -1,0 +1,81 @@
+"""Video files to frames, each with its true number and time."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+
+from cellwarden.errors import InputError
+from cellwarden.media.images import Picture, check_size
+
+# Only containers that hold their own frames: a playlist could make FFmpeg open other files or URLs.
+_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,ogg,gif,h264,hevc,m4v,mjpeg,dhav"
+# A stream may end this much before its stated length without having been cut off.
+_SLACK_S = 0.5
+_SLACK_FRAMES = 3
+
+
+@dataclass(frozen=True)
+class VideoFrame:
+    index: int
+    """Counted from 0 over every frame of the file, whatever the rate of reading."""
+    time_s: float
+    length_s: float
+    """Of the whole video; 0 where the file does not say."""
+    decoded: av.VideoFrame
+
+    def picture(self) -> Picture:
+        pixels = self.decoded.to_ndarray(format="rgb24")
+        return np.ascontiguousarray(np.rot90(pixels, round(self.decoded.rotation / 90)), np.uint8)
+
+
+def read_video(path: Path, name: str, fps: float | None = None) -> Iterator[VideoFrame]:
+    """Every frame or, with `fps`, the first of each 1/fps seconds."""
+    index, time_s, slot = -1, 0.0, -1
+    try:
+        with (
+            path.open("rb") as file,
+            av.open(
+                file, "r", options={"format_whitelist": _CONTAINERS}, metadata_errors="replace"
+            ) as container,
+        ):
+            if not container.streams.video:
+                raise InputError(f"{name}: the file holds no video.")
+            stream = container.streams.video[0]
+            check_size(stream.width, stream.height, name)
+            stream.thread_type = "AUTO"
+            period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
+            length_s = _stated_length(container, stream)
+            start = None
+            for index, frame in enumerate(container.decode(stream)):
+                stamp = index * period if frame.time is None else frame.time
+                start = stamp if start is None else start
+                time_s = stamp - start
+                # Containers round times to a millisecond, which must not drop a frame.
+                now = index if fps is None else math.floor((time_s + 0.001) * fps)
+                if now != slot:
+                    slot = now
+                    yield VideoFrame(index, time_s, length_s, frame)
+            if start is None:
+                raise InputError(f"{name}: the video has no frames.")
+            shown_s = max(period, float((frame.duration or 0) * (frame.time_base or 0)))
+            if start + time_s + shown_s < length_s - max(_SLACK_S, _SLACK_FRAMES * period):
+                raise InputError(
+                    f"{name}: the video is cut off at {time_s:.1f} s of {length_s:.1f} s."
+                )
+    except (av.FFmpegError, OSError) as error:
+        place = f" after frame {index} ({time_s:.1f} s)" if index >= 0 else ""
+        raise InputError(f"{name}: the video cannot be read{place} ({error.strerror}).") from None
+
+
+def _stated_length(container: av.container.InputContainer, stream: av.VideoStream) -> float:
+    if container.format.name == "avi" and stream.frames and stream.average_rate:
+        # FFmpeg shortens an AVI's duration to fit what is left of the file; the count stays.
+        return float(stream.frames / stream.average_rate)
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    # The container's length may be its sound's.
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
