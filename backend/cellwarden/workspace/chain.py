@@ -1,0 +1,79 @@
+"""One write: its rows, and the audit entry that seals them into the hash chain."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+GENESIS = "0" * 64
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()
+
+
+def rows_digest(db: DuckDBPyConnection, table: str, columns: Sequence[str], entry: int) -> str:
+    """Of the rows as the database gives them back, so that checking repeats the same steps."""
+    names = ", ".join(quoted(column) for column in columns)
+    query = f"SELECT {names} FROM {quoted(table)} WHERE entry = {entry:d} ORDER BY id"
+    return digest(db.execute(query).fetchall())
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+class Write:
+    """An open transaction. `Workspace.write` makes one, and seals it if anything was added."""
+
+    def __init__(self, db: DuckDBPyConnection, author: str, action: str) -> None:
+        self.db = db
+        self.author = author
+        self.action = action
+        self.detail: dict[str, Any] = {}
+        """What the audit entry says about this write, as JSON."""
+        last = db.execute("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1").fetchone()
+        seq, self._previous = last or (0, GENESIS)
+        self.entry: int = seq + 1
+        self._columns: dict[str, list[str]] = {}
+
+    def next_id(self, table: str) -> int:
+        [(last,)] = self.db.execute(f"SELECT max(id) FROM {quoted(table)}").fetchall()
+        return (last or 0) + 1
+
+    def append(self, table: str, rows: Iterable[Sequence[object]]) -> range:
+        """Add rows, each with the table's columns between `id` and `entry`. Returns their ids."""
+        import pyarrow as pa
+
+        values = list(zip(*rows, strict=True))
+        if not values:
+            return range(0)
+        first = self.next_id(table)
+        ids = range(first, first + len(values[0]))
+        columns = self._columns[table] = self.db.table(table).columns
+        batch = pa.table([ids, *values, [self.entry] * len(ids)], names=columns)
+        self.db.from_arrow(batch).insert_into(table)
+        return ids
+
+    def seal(self) -> None:
+        if not self._columns:
+            return
+        written = {
+            table: {"columns": columns, "sha256": rows_digest(self.db, table, columns, self.entry)}
+            for table, columns in self._columns.items()
+        }
+        fields = [
+            self.entry,
+            datetime.now(UTC).isoformat(timespec="milliseconds"),
+            self.author,
+            self.action,
+            json.dumps(self.detail),
+            json.dumps(written),
+        ]
+        self.db.execute(
+            "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [*fields, digest([self._previous, *fields])],
+        )

@@ -1,0 +1,151 @@
+"""The workspace folder, and safe access to its database from many processes."""
+
+import getpass
+import os
+import shutil
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from cellwarden.errors import InputError
+from cellwarden.items import clean_name
+from cellwarden.workspace.chain import Write
+from cellwarden.workspace.store import MediaStore
+
+FORMAT_VERSION = 1
+DEFAULT_SITE = "main"
+_DUCKDB_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    # A view or macro in someone else's workspace must not reach files or the network.
+    "enable_external_access": False,
+}
+
+
+class Workspace:
+    """One folder that holds everything. It is made on first use.
+
+    DuckDB lets one process at a time hold its file, so each read or write opens it under a file
+    lock and closes it again. Keep slow work outside `read` and `write`.
+    """
+
+    def __init__(self, folder: str | Path, user: str | None = None) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        self.user = clean_name(user or os.environ.get("CELLWARDEN_USER") or _login(), "user")
+        self.media = MediaStore(self.folder / "media")
+        self._file = self.folder / "cellwarden.duckdb"
+        self._lock = FileLock(self.folder / "cellwarden.lock")
+        self._held = threading.local()
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with self._lock:
+                if not self._file.exists():
+                    self._create()
+            with self.read() as db:
+                [(version,)] = db.execute("SELECT version FROM format").fetchall()
+        except (OSError, duckdb.Error) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"{folder}: cannot be opened as a workspace ({cause}).") from None
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{folder}: this workspace has format {version}, from a newer Cellwarden. "
+                f"This one reads format {FORMAT_VERSION}, and has changed nothing."
+            )
+
+    @contextmanager
+    def read(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A connection. Reads nested in a read or a write share it, and see one state."""
+        if held := getattr(self._held, "db", None):
+            yield held
+        else:
+            with self._connect(self._file, read_only=True) as db:
+                yield db
+
+    @contextmanager
+    def write(self, action: str) -> Iterator[Write]:
+        """One transaction with its audit entry: all of it is kept, or none."""
+        with self._connect(self._file, read_only=False) as db:
+            db.begin()
+            write = Write(db, self.user, action)
+            yield write
+            write.seal()
+            db.commit()
+
+    def stamp(self) -> tuple[int, ...]:
+        """Changes whenever the database does, and costs no lock: a key for caches."""
+        stamp: list[int] = []
+        for file in (self._file, self._file.with_suffix(".duckdb.wal")):
+            with suppress(FileNotFoundError):
+                status = file.stat()
+                stamp += status.st_mtime_ns, status.st_size
+        return tuple(stamp)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder on the workspace's disk, gone afterwards. Those of killed processes go too."""
+        parent = self.folder / "scratch"
+        folder = parent / uuid.uuid4().hex
+        owned = FileLock(folder / ".lock", thread_local=False)
+        with self._lock:
+            parent.mkdir(exist_ok=True)
+            abandoned = [other for other in parent.iterdir() if not is_locked(other / ".lock")]
+            folder.mkdir()
+            owned.acquire()
+        for other in abandoned:
+            shutil.rmtree(other, ignore_errors=True)
+        try:
+            yield folder
+        finally:
+            owned.release()
+            shutil.rmtree(folder, ignore_errors=True)
+
+    @contextmanager
+    def _connect(self, file: Path, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+        with (
+            self._lock.acquire(poll_interval=0.003),
+            duckdb.connect(file, read_only=read_only, config=_DUCKDB_CONFIG) as db,
+        ):
+            self._held.db = db
+            try:
+                yield db
+            finally:
+                self._held.db = None
+
+    def _create(self) -> None:
+        draft = self.folder / "draft.duckdb"
+        for leftover in self.folder.glob("draft.duckdb*"):
+            leftover.unlink()
+        with self._connect(draft, read_only=False) as db:
+            db.begin()
+            db.execute(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
+            db.execute("INSERT INTO format VALUES (?)", [FORMAT_VERSION])
+            write = Write(db, self.user, "create workspace")
+            write.append("sites", [(DEFAULT_SITE,)])
+            write.seal()
+            db.commit()
+        draft.replace(self._file)
+
+
+def is_locked(path: Path) -> bool:
+    """Whether a living process holds this lock. The system frees the locks of a dead one."""
+    if not path.exists():
+        return False
+    try:
+        with FileLock(path, blocking=False):
+            return False
+    except Timeout:
+        return True
+    except FileNotFoundError:
+        return False
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "local"

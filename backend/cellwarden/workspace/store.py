@@ -1,0 +1,50 @@
+"""Files kept by their SHA-256."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+from cellwarden.media.images import Picture, read_picture
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class MediaStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, sha256: str) -> Path:
+        return self.folder / sha256[:2] / sha256
+
+    def picture(self, sha256: str, *, at_least: int | None = None) -> Picture:
+        return read_picture(self.path(sha256), at_least=at_least)
+
+
+class Intake:
+    """Files on their way into the store. None arrives before `commit`, or half written."""
+
+    def __init__(self, store: MediaStore, scratch: Path) -> None:
+        self._store = store
+        self._folder = scratch / "intake"
+        self._folder.mkdir()
+
+    def add_bytes(self, data: bytes) -> str:
+        sha256 = hashlib.sha256(data).hexdigest()
+        if not self._store.path(sha256).exists():
+            (self._folder / sha256).write_bytes(data)
+        return sha256
+
+    def add_file(self, path: Path) -> str:
+        sha256 = file_sha256(path)
+        if not self._store.path(sha256).exists():
+            shutil.copyfile(path, self._folder / sha256)
+        return sha256
+
+    def commit(self) -> None:
+        for staged in self._folder.iterdir():
+            kept = self._store.path(staged.name)
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            staged.replace(kept)
