@@ -1,0 +1,145 @@
+"""Training a run: fit a model, set its alarm rule, and record all that went into it."""
+
+import platform
+import time
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from cellwarden.cell.nearest import OkFrames
+from cellwarden.errors import InputError
+from cellwarden.evaluation.alarm import AlarmSettings, calibrate
+from cellwarden.items import OK, SUPPLEMENTARY, TRAIN, VAL
+from cellwarden.masking import get_mask
+from cellwarden.models import Footage, Settings
+from cellwarden.progress import SILENT, Progress
+from cellwarden.registry import get_channel, get_model
+from cellwarden.workspace.datasets import get_dataset, list_items
+from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.runs import Run, RunRecord, add_run, free_run_name, hash_files
+
+LEARNING_SPLITS = (TRAIN, VAL, SUPPLEMENTARY)
+HELD_OUT_FILE = "held-out.npz"
+_PACKAGES = (
+    "cellwarden",
+    "numpy",
+    "opencv-python-headless",
+    "openvino",
+    "pillow",
+    "scikit-learn",
+    "scipy",
+    "timm",
+    "torch",
+)
+
+
+def train(
+    workspace: Workspace,
+    dataset: str,
+    name: str,
+    *,
+    model: str | None = None,
+    encoders: Sequence[str] = (),
+    minutes: float | None = None,
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress = SILENT,
+) -> Run:
+    """Train the run `name` on all of `dataset` but its test split.
+
+    `settings` holds fields of the model's `Settings` and of `AlarmSettings`, by name.
+    """
+    started = time.monotonic()
+    with workspace.read():
+        seen = get_dataset(workspace, dataset)
+        name = free_run_name(workspace, name)
+        frames = [
+            item for item in list_items(workspace, seen, splits=LEARNING_SPLITS) if item.label
+        ]
+        mask = get_mask(workspace, seen)
+    model = model or get_channel(seen.channel).default_model
+    model_class = get_model(seen.channel, model)
+    given = dict(settings or {})
+    if minutes is not None:
+        given["minutes"] = minutes
+    if encoders:
+        many = "encoders" in model_class.Settings.model_fields
+        if not many and len(encoders) > 1:
+            raise InputError(f"{model} takes one encoder, not {len(encoders)}.")
+        given |= {"encoders": list(encoders)} if many else {"encoder": encoders[0]}
+    chosen, alarm = read_settings(model_class.Settings, given)
+    if not any(frame.label == OK for frame in frames):
+        raise InputError(
+            f"'{seen.name}' has no frame labelled Ok outside its test split. "
+            "Import footage of normal work with the label 'ok'."
+        )
+
+    recorder = _CurveRecorder(progress)
+    footage = Footage(frames, lambda frame: workspace.media.picture(frame.sha256), mask)
+    fitted = model_class.fit(footage, chosen, recorder)
+    progress.step("Setting the threshold")
+    held_out = fitted.held_out
+    rule = calibrate(held_out, alarm)
+    suspects = {frame.id for frame in fitted.suspects}
+
+    with workspace.scratch() as scratch:
+        progress.step("Saving")
+        folder = scratch / "run"
+        (folder / "model").mkdir(parents=True)
+        fitted.model.save(folder / "model")
+        trusted = [frame for frame in frames if frame.label == OK and frame.id not in suspects]
+        OkFrames.of(trusted, workspace.media, mask).save(folder)
+        np.savez(
+            folder / HELD_OUT_FILE,
+            ids=[frame.id for frame in held_out.frames],
+            scores=held_out.scores,
+            disturbed=held_out.disturbed,
+        )
+        record = RunRecord(
+            model=model,
+            settings=chosen.model_dump(mode="json"),
+            alarm=alarm,
+            rule=rule,
+            typical_score=float(np.median(held_out.scores)),
+            dataset_version=seen.version,
+            suspects=sorted(suspects),
+            facts=fitted.facts,
+            curves=recorder.curves,
+            seconds=time.monotonic() - started,
+            packages={"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
+            files=hash_files(folder),
+        )
+        return add_run(workspace, name, seen, record, folder)
+
+
+def read_settings(own: type[Settings], given: Mapping[str, Any]) -> tuple[Settings, AlarmSettings]:
+    """One flat mapping, parted into a model's settings and the alarm rule's."""
+    known = [*own.model_fields, *AlarmSettings.model_fields]
+    if unknown := [name for name in given if name not in known]:
+        raise InputError(f"No setting is named '{unknown[0]}'. Settings: {', '.join(known)}.")
+    alarm = {name: value for name, value in given.items() if name in AlarmSettings.model_fields}
+    try:
+        rest = {name: value for name, value in given.items() if name not in alarm}
+        return own.model_validate(rest), AlarmSettings.model_validate(alarm)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "settings"
+        raise InputError(f"{place} cannot be {first['input']!r}: {first['msg']}.") from None
+
+
+class _CurveRecorder(Progress):
+    """Passes reports on, and keeps the curves for the run's record."""
+
+    def __init__(self, outer: Progress) -> None:
+        self._outer = outer
+        self.curves: dict[str, list[tuple[float, float]]] = {}
+
+    def step(self, stage: str, done: int = 0, total: int = 0) -> None:
+        self._outer.step(stage, done, total)
+
+    def curve(self, name: str, x: float, y: float) -> None:
+        if np.isfinite([x, y]).all():
+            self.curves.setdefault(name, []).append((float(x), float(y)))
+            self._outer.curve(name, float(x), float(y))
