@@ -1,0 +1,1 @@
+"""Queues, review, agreement, label formats and Label Studio."""

@@ -1,0 +1,3 @@
+from cellwarden_app.cli import main
+
+main()

@@ -1,0 +1,57 @@
+"""The command line. Commands import the library when they run, so that `--help` is instant."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cellwarden.errors import InputError
+from cellwarden_app.cli import data, runs, serving
+from cellwarden_app.cli.console import DEFAULT_WORKSPACE, Choices
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (serving, data, runs):
+    app.add_typer(group.commands)
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(
+            "--workspace",
+            "-w",
+            envvar="CELLWARDEN_WORKSPACE",
+            help=f"The workspace folder, made on first use. Without it, ./{DEFAULT_WORKSPACE}.",
+        ),
+    ] = None,
+    user: Annotated[
+        str | None,
+        typer.Option(envvar="CELLWARDEN_USER", help="Your name in the record; else your login."),
+    ] = None,
+) -> None:
+    """Safety monitors for places where people and robots work together.
+
+    A supplementary monitor, not a certified safety function.
+    """
+    context.obj = Choices(workspace, user)
+
+
+def main() -> None:
+    try:
+        app(prog_name="cellwarden")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:  # a full disk, a folder that may not be written
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        print(f"Error: {place}{error.strerror or error}.", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,110 @@
+"""The workspace that this server shows, and what is worth keeping in memory from it.
+
+A `Dataset` names one version and a run never changes, so they are sound keys. What can change is
+keyed by the database's stamp.
+"""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import ParamSpec, TypeVar
+
+from cellwarden import evaluating, masking
+from cellwarden.evaluation.report import Report
+from cellwarden.items import KO, Item
+from cellwarden.media.images import Mask
+from cellwarden.viewing import Viewer
+from cellwarden.workspace import datasets as stored
+from cellwarden.workspace import runs as stored_runs
+from cellwarden.workspace.datasets import Count, Dataset
+from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.runs import Run
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_workspace: Workspace
+_loading = threading.Lock()
+
+
+def use(workspace: Workspace) -> None:
+    global _workspace
+    _workspace = workspace
+
+
+def workspace() -> Workspace:
+    return _workspace
+
+
+def until_changed(function: Callable[P, R]) -> Callable[P, R]:
+    """Keep the latest results until the database changes."""
+
+    @lru_cache(8)
+    def at(_stamp: object, *args: P.args, **kwargs: P.kwargs) -> R:
+        return function(*args, **kwargs)
+
+    @wraps(function)
+    def now(*args: P.args, **kwargs: P.kwargs) -> R:
+        return at(_workspace.stamp(), *args, **kwargs)  # type: ignore[arg-type]
+
+    return now
+
+
+@until_changed
+def datasets() -> dict[str, Dataset]:
+    return {dataset.name: dataset for dataset in stored.list_datasets(_workspace)}
+
+
+@until_changed
+def runs() -> dict[str, Run]:
+    return {run.name: run for run in stored_runs.list_runs(_workspace)}
+
+
+@until_changed
+def reports() -> dict[int, Report]:
+    return evaluating.latest_reports(_workspace)
+
+
+@until_changed
+def evaluation(run: str) -> evaluating.Evaluation | None:
+    return evaluating.latest_evaluation(_workspace, runs()[run])
+
+
+@until_changed
+def is_out_of_date(run: str) -> bool:
+    return stored_runs.is_out_of_date(_workspace, runs()[run])
+
+
+@lru_cache(64)
+def counts(dataset: Dataset) -> list[Count]:
+    return stored.count_items(_workspace, dataset)
+
+
+@lru_cache(3)
+def items(dataset: Dataset) -> dict[int, Item]:
+    """By id, in recording order."""
+    return {item.id: item for item in stored.list_items(_workspace, dataset)}
+
+
+@lru_cache(8)
+def mask(dataset: Dataset) -> Mask | None:
+    return masking.get_mask(_workspace, dataset)
+
+
+def viewer(run: str) -> Viewer:
+    with _loading:  # a gallery asks for many heatmaps at once, and one load serves them all
+        return _viewer(run)
+
+
+@lru_cache(4)
+def _viewer(run: str) -> Viewer:
+    return Viewer(_workspace, run)
+
+
+@until_changed
+def cover(dataset: Dataset) -> tuple[str, str | None]:
+    """A picture that stands for the dataset, and the run whose heatmap it is to carry."""
+    run = next((run.name for run in runs().values() if run.dataset.id == dataset.id), None)
+    people = stored.list_items(_workspace, dataset, labels=[KO], limit=20)
+    frames = people or stored.list_items(_workspace, dataset, limit=1)
+    return frames[len(frames) // 2].sha256, run

@@ -1,0 +1,87 @@
+"""The form that brings footage in."""
+
+import streamlit as st
+
+from cellwarden.errors import InputError
+from cellwarden.importing import DEFAULT_FPS
+from cellwarden.items import KO, OK, SPLITS, clean_name
+from cellwarden.jobs.records import new_job
+from cellwarden.jobs.running import keep_upload, start_job
+from cellwarden_app import served
+from cellwarden_app.in_hand import await_
+from cellwarden_app.widgets.jobs import step
+from cellwarden_app.widgets.words import plain
+
+_FOLDERS, _OBJECT = "As its folders say, else not labelled", "An object"
+_SHOWS = {
+    _FOLDERS: None,
+    "Normal work only (Ok)": OK,
+    "A person in the cell (Ko)": KO,
+    _OBJECT: None,
+}
+_AUTOMATIC = "As its folders say, else by recording"
+
+
+def import_form(dataset: str = "", split: str | None = None) -> None:
+    # A new key empties the form, and frees the uploads that it holds in memory.
+    round_ = st.session_state.setdefault("imports", 0)
+    with st.form(f"import {round_}", border=False):
+        left, right = st.columns(2, gap="large")
+        uploads = left.file_uploader(
+            "Upload pictures, videos or zips", accept_multiple_files=True, key=f"uploads {round_}"
+        )
+        path = left.text_input(
+            "Or a file or folder on this machine",
+            placeholder="/data/cell-3",
+            help="Folders may be laid out as [SPLIT/]LABEL/…, such as train/ok and test/ko.",
+        ).strip()
+        name = left.text_input("Dataset name", dataset, help="A new name makes a new dataset.")
+        shows = right.radio("The footage shows", list(_SHOWS))
+        kind = right.text_input("Object type", placeholder="For an object: drill, box, …")
+        with right.container(horizontal=True):
+            splits = [_AUTOMATIC, *SPLITS]
+            chosen = st.selectbox("Split", splits, splits.index(split) if split in splits else 0)
+            fps = st.number_input(
+                "Video frames a second", 0.01, 1000.0, DEFAULT_FPS, 1.0, "%g", width=150
+            )
+            stills_fps = st.number_input(
+                "Stills a second",
+                0.001,
+                1000.0,
+                None,
+                1.0,
+                "%g",
+                help="The rate at which the numbers in the file names count. It gives stills "
+                "times, and so false stops per hour.",
+                placeholder="Unknown",
+                width=150,
+            )
+        if not st.form_submit_button("Import", type="primary", icon=":material/upload:"):
+            return
+    try:
+        if not uploads and not path:
+            raise InputError("Upload a file, or give a path.")
+        name = clean_name(name, "dataset")
+        label = clean_name(kind, "type of object") if shows == _OBJECT else _SHOWS[shows]
+    except InputError as error:
+        st.error(plain(error), icon=":material/error:")
+        return
+    workspace = served.workspace()
+    job = new_job(workspace, f"Import into {name}", [])
+    paths = [keep_upload(workspace, job, upload.name, upload.getbuffer()) for upload in uploads]
+    job.steps.append(
+        step(
+            "import",
+            channel="cell",
+            paths=[*paths, path] if path else paths,
+            name=name,
+            label=label,
+            split=None if chosen == _AUTOMATIC else chosen,
+            fps=fps,
+            stills_fps=stills_fps,
+        )
+    )
+    start_job(workspace, job)
+    st.session_state["imports"] += 1
+    await_("dataset", name)
+    st.rerun()
