@@ -10,10 +10,11 @@ from cellwarden_app.widgets.words import plain
 
 
 def main() -> None:
-    page = current_page()
-    # An icon given by name or as an emoji would be fetched from the internet.
+    # Set first: Streamlit would otherwise fetch the page's own icon from the internet for the tab.
     icon = asset("icon.svg")
-    st.set_page_config(f"{page.title} · Cellwarden", icon, layout="wide")
+    st.set_page_config(page_icon=icon, layout="wide")
+    page = current_page()
+    st.set_page_config(f"{page.title} · Cellwarden")
     st.logo(asset("logo.svg"), size="large", icon_image=icon)
     workspace = served.workspace()
     st.sidebar.caption(plain(f"{workspace.user} in {workspace.folder.name}"))

@@ -2,10 +2,16 @@
 
 from collections.abc import Collection
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+
+# The browser itself then refuses to load anything from the internet, or to show us in a frame.
+_POLICY = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
+    "frame-ancestors 'self'; form-action 'self'"
+)
 
 
 class SameOrigin:
@@ -16,11 +22,16 @@ class SameOrigin:
         self._hosts = hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
+            await send(message)
+
         answer = self._app
         if scope["type"] != "lifespan" and not self._allows(scope):
             refusal = PlainTextResponse("Refused: another host or origin.", 403)
             answer = refusal if scope["type"] == "http" else WebSocketClose(1008)
-        await answer(scope, receive, send)
+        await answer(scope, receive, send_with_policy)
 
     def _allows(self, scope: Scope) -> bool:
         headers = Headers(scope=scope)

@@ -82,7 +82,7 @@ def run_details(run: Run) -> None:
         )
     st.caption(
         f"The rule aims at {record.alarm.false_stops_per_hour:g} false stops an hour, estimated "
-        f"from {counted(rule.held_out_frames, 'held-out Ok frame')}. Only a test can show that it holds."
+        f"from {counted(rule.held_out_frames, 'held-out Ok frame')}. Only a test can show it."
     )
     if record.suspects:
         st.subheader(f"Left out: {counted(len(record.suspects), 'suspect frame')}", anchor=False)

@@ -1,0 +1,59 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import cellwarden
+import scenes
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return cellwarden.Workspace(tmp_path / "workspace", user="tester")
+
+
+@pytest.fixture(scope="session")
+def scene(tmp_path_factory):
+    return scenes.write_scene(tmp_path_factory.mktemp("scene"))
+
+
+@pytest.fixture(scope="session")
+def _trained_once(tmp_path_factory, scene):
+    workspace = cellwarden.Workspace(tmp_path_factory.mktemp("trained"), user="tester")
+    cellwarden.import_files(workspace, "cell", scene, "bench", stills_fps=10)
+    cellwarden.train(workspace, "bench", "first")
+    return workspace
+
+
+@pytest.fixture
+def trained(_trained_once, tmp_path):
+    """A copy of a workspace with `scene` as the dataset 'bench', and the run 'first'."""
+    copy = shutil.copytree(_trained_once.folder, tmp_path / "trained")
+    return cellwarden.Workspace(copy, user="tester")
+
+
+@pytest.fixture
+def cli():
+    """Runs the real command in a workspace, and checks its exit code."""
+
+    def run(workspace, *arguments, code=0):
+        command = [sys.executable, "-m", "cellwarden_app", "-w", workspace.folder, *arguments]
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+        assert done.returncode == code, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data is not beside the checkout")
+    return folder
