@@ -44,6 +44,8 @@ class Reading:
     """Finite; higher is more unusual."""
     heatmap: NDArray[np.float32] | None = None
     """(rows, columns) over the whole picture, in the units of the score."""
+    latent: NDArray[np.float32] | None = None
+    """(dimensions,) Where the model puts the frame, if it has a latent space."""
 
 
 @dataclass(frozen=True)

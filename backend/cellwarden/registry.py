@@ -12,9 +12,13 @@ class Channel:
     question: str
     models: dict[str, str]
     """Name to class. The first is the default."""
+    labelled_by_boxes: bool = False
+    """Its frames have boxes and no label of their own."""
 
     @property
     def default_model(self) -> str:
+        if not self.models:
+            raise InputError("This channel has no model: its frames can be labelled and exported.")
         return next(iter(self.models))
 
 
@@ -25,6 +29,7 @@ CHANNELS = {
             "patch-memory": "cellwarden.cell.patch_memory:PatchMemory",
         },
     ),
+    "thermal": Channel("Where are people and robots?", {}, labelled_by_boxes=True),
 }
 
 

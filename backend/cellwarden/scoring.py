@@ -32,6 +32,7 @@ class Verdict:
     heatmap: NDArray[np.float32] | None
     """(rows, columns) over the whole picture, in the units of the score."""
     ms: float
+    latent: NDArray[np.float32] | None = None
 
     @property
     def peak(self) -> tuple[float, float] | None:
@@ -60,7 +61,7 @@ class Monitor:
         reading = self.model.read(picture)
         score = float(reading.score) if math.isfinite(reading.score) else DOUBT
         ms = (time.perf_counter() - started) * 1000
-        return Verdict(score, score > self.rule.threshold, reading.heatmap, ms)
+        return Verdict(score, score > self.rule.threshold, reading.heatmap, ms, reading.latent)
 
 
 @dataclass(frozen=True)

@@ -167,7 +167,10 @@ def split_sizes(frames: Mapping[tuple[str | None, str | None], int]) -> go.Figur
             customdata=[keys.index(key) for key in own],
             orientation="h",
             name=look.name,
-            marker={"color": look.colour, "pattern": {"shape": look.pattern, "solidity": 0.15}},
+            marker={
+                "color": look.colour,
+                "pattern": {"shape": look.pattern, "fillmode": "overlay"},
+            },
         )
     figure.update_yaxes(categoryorder="array", categoryarray=[GAP, *reversed(SPLITS)])
     return figure.update_layout(barmode="stack", showlegend=True, legend_traceorder="normal")
