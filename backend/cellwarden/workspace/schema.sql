@@ -43,14 +43,31 @@ CREATE TABLE items (
     entry BIGINT NOT NULL
 );
 
--- An item's label is its row with the highest id.
+-- All that anyone said about an item. The macros `standing` and `labelled` say what holds.
 CREATE TABLE labels (
     id BIGINT NOT NULL,
     dataset BIGINT NOT NULL,
     item BIGINT NOT NULL,
-    label VARCHAR,              -- NULL takes the label away
+    act VARCHAR NOT NULL,       -- labels.Act
+    label VARCHAR,
     boxes VARCHAR,              -- JSON list of items.Box; NULL is "not drawn", [] is "nothing here"
-    origin VARCHAR NOT NULL,    -- import, simulator, person
+    x DOUBLE,                   -- where the object is, in pixels
+    y DOUBLE,
+    origin VARCHAR NOT NULL,    -- import, simulator, person, suggestion, label-studio
+    annotator VARCHAR,          -- NULL where no person is named: an import, the simulator
+    run VARCHAR,                -- the run that suggested the label, or whose plot was in view
+    comment VARCHAR,
+    key VARCHAR,                -- the client's name for this stroke, stored once for an item
+    undoes VARCHAR,             -- the key of the stroke that an `undo` takes back
+    disputes BIGINT[],          -- earlier rows of other people that say something else
+    entry BIGINT NOT NULL
+);
+
+-- How a dataset is to be labelled: its row with the highest id.
+CREATE TABLE label_setups (
+    id BIGINT NOT NULL,
+    dataset BIGINT NOT NULL,
+    setup VARCHAR NOT NULL,     -- JSON: label_setups.LabelSetup
     entry BIGINT NOT NULL
 );
 
@@ -98,15 +115,59 @@ CREATE TABLE scores (
     entry BIGINT NOT NULL
 );
 
+-- The rows of `labels` that had not been undone at audit entry `as_of`.
+CREATE MACRO said(of_dataset, as_of) AS TABLE
+SELECT labels.* FROM labels
+ANTI JOIN (
+    SELECT item, undoes FROM labels WHERE dataset = of_dataset AND entry <= as_of AND act = 'undo'
+) AS undone ON undone.item = labels.item AND undone.undoes = labels.key
+WHERE dataset = of_dataset AND entry <= as_of AND act != 'undo';
+
+-- Each person's last word on an item. A review sets aside all before it, and any person an import.
+CREATE MACRO standing(of_dataset, as_of) AS TABLE
+WITH opinions AS (FROM said(of_dataset, as_of) WHERE act NOT IN ('skip', 'flag')),
+voices AS (
+    SELECT item, annotator, max(id) AS last_word,
+        max(id) FILTER (act IN ('accept', 'correct', 'return')) AS review
+    FROM opinions GROUP BY item, annotator
+),
+heard AS (
+    SELECT item, count(annotator) AS people, coalesce(max(review), 0) AS review
+    FROM voices GROUP BY item
+)
+FROM labels WHERE id IN (
+    SELECT last_word FROM voices JOIN heard USING (item)
+    WHERE last_word >= heard.review AND (annotator IS NOT NULL OR people = 0)
+);
+
+-- What holds for each item. One in doubt has no label, so nothing learns from it.
+CREATE MACRO labelled(of_dataset, as_of) AS TABLE
+WITH words AS (FROM standing(of_dataset, as_of)),
+clashing AS (
+    SELECT item FROM (SELECT item, unnest(disputes) AS other FROM words WHERE disputes IS NOT NULL)
+    WHERE other IN (SELECT id FROM words)
+),
+merged AS (
+    SELECT item, arg_max(label, id) AS label, arg_max(boxes, id) AS boxes,
+        arg_max(x, id) AS x, arg_max(y, id) AS y, arg_max(origin, id) AS origin,
+        CASE
+            WHEN item IN (FROM clashing) THEN 'clash'
+            WHEN bool_or(act = 'unsure') THEN 'unsure'
+            WHEN arg_max(act, id) = 'return' THEN 'returned'
+        END AS doubt
+    FROM words GROUP BY item
+)
+SELECT item, origin, doubt,
+    if(doubt IS NULL, label, NULL) AS label, if(doubt IS NULL, boxes, NULL) AS boxes,
+    if(doubt IS NULL, x, NULL) AS x, if(doubt IS NULL, y, NULL) AS y
+FROM merged;
+
 -- The dataset as it stood at audit entry `as_of`.
 CREATE MACRO frames(of_dataset, as_of) AS TABLE
-SELECT items.*, labelled.label, labelled.boxes, labelled.origin, placed.split, placed.brought
+SELECT items.*, held.label, held.boxes, held.origin, placed.split, placed.brought,
+    held.x, held.y, held.doubt
 FROM items
-LEFT JOIN (
-    FROM labels WHERE id IN (
-        SELECT max(id) FROM labels WHERE dataset = of_dataset AND entry <= as_of GROUP BY item
-    )
-) AS labelled ON labelled.item = items.id
+LEFT JOIN labelled(of_dataset, as_of) AS held ON held.item = items.id
 LEFT JOIN (
     FROM splits WHERE id IN (
         SELECT max(id) FROM splits WHERE dataset = of_dataset AND entry <= as_of GROUP BY item
