@@ -17,6 +17,7 @@ SIMULATOR = "simulator"
 PERSON = "person"
 SUGGESTION = "suggestion"
 """A run's suggestion that a person accepted."""
+INTERPOLATION = "interpolation"
 LABEL_STUDIO = "label-studio"
 
 Act = Literal["label", "unsure", "skip", "undo", "flag", "accept", "correct", "return"]
@@ -130,7 +131,7 @@ def _by_people(
     authors = {new.annotator or writer for new in labels}
     rows = write.db.execute(
         f"SELECT item, id, annotator, label, boxes FROM labels WHERE item {AMONG} "
-        "AND annotator IS NOT NULL AND annotator IS DISTINCT FROM ?",
+        "AND act != 'return' AND annotator IS NOT NULL AND annotator IS DISTINCT FROM ?",
         [id_list({new.item for new in labels}), authors.pop() if len(authors) == 1 else None],
     ).fetchall()
     said = defaultdict(list)

@@ -53,7 +53,7 @@ CREATE TABLE labels (
     boxes VARCHAR,              -- JSON list of items.Box; NULL is "not drawn", [] is "nothing here"
     x DOUBLE,                   -- where the object is, in pixels
     y DOUBLE,
-    origin VARCHAR NOT NULL,    -- import, simulator, person, suggestion, label-studio
+    origin VARCHAR NOT NULL,    -- import, simulator, person, suggestion, interpolation, label-studio
     annotator VARCHAR,          -- NULL where no person is named: an import, the simulator
     run VARCHAR,                -- the run that suggested the label, or whose plot was in view
     comment VARCHAR,
@@ -116,16 +116,19 @@ CREATE TABLE scores (
 );
 
 -- The rows of `labels` that had not been undone at audit entry `as_of`.
-CREATE MACRO said(of_dataset, as_of) AS TABLE
+-- `low` and `high` bound the items, so that a look at a few costs little among 100,000.
+CREATE MACRO said(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
 SELECT labels.* FROM labels
 ANTI JOIN (
     SELECT item, undoes FROM labels WHERE dataset = of_dataset AND entry <= as_of AND act = 'undo'
 ) AS undone ON undone.item = labels.item AND undone.undoes = labels.key
-WHERE dataset = of_dataset AND entry <= as_of AND act != 'undo';
+WHERE dataset = of_dataset AND entry <= as_of AND item BETWEEN low AND high AND act != 'undo';
 
 -- Each person's last word on an item. A review sets aside all before it, and any person an import.
-CREATE MACRO standing(of_dataset, as_of) AS TABLE
-WITH opinions AS (FROM said(of_dataset, as_of) WHERE act NOT IN ('skip', 'flag')),
+CREATE MACRO standing(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
+WITH opinions AS (
+    FROM said(of_dataset, as_of, low := low, high := high) WHERE act NOT IN ('skip', 'flag')
+),
 voices AS (
     SELECT item, annotator, max(id) AS last_word,
         max(id) FILTER (act IN ('accept', 'correct', 'return')) AS review
@@ -141,21 +144,22 @@ FROM labels WHERE id IN (
 );
 
 -- What holds for each item. One in doubt has no label, so nothing learns from it.
-CREATE MACRO labelled(of_dataset, as_of) AS TABLE
-WITH words AS (FROM standing(of_dataset, as_of)),
+CREATE MACRO labelled(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
+WITH words AS (FROM standing(of_dataset, as_of, low := low, high := high)),
 clashing AS (
     SELECT item FROM (SELECT item, unnest(disputes) AS other FROM words WHERE disputes IS NOT NULL)
     WHERE other IN (SELECT id FROM words)
 ),
 merged AS (
-    SELECT item, arg_max(label, id) AS label, arg_max(boxes, id) AS boxes,
-        arg_max(x, id) AS x, arg_max(y, id) AS y, arg_max(origin, id) AS origin,
+    SELECT item, arg_max(label, rank) AS label, arg_max(boxes, rank) AS boxes,
+        arg_max(x, rank) AS x, arg_max(y, rank) AS y, arg_max(origin, id) AS origin,
         CASE
             WHEN item IN (FROM clashing) THEN 'clash'
             WHEN bool_or(act = 'unsure') THEN 'unsure'
             WHEN arg_max(act, id) = 'return' THEN 'returned'
         END AS doubt
-    FROM words GROUP BY item
+    -- A `return` carries the label that it sends back, which counts for nothing.
+    FROM (SELECT *, if(act = 'return', NULL, id) AS rank FROM words) GROUP BY item
 )
 SELECT item, origin, doubt,
     if(doubt IS NULL, label, NULL) AS label, if(doubt IS NULL, boxes, NULL) AS boxes,
