@@ -12,6 +12,9 @@ from cellwarden.items import Item
 FOLDS = 4
 # The share of the frames, either side of a cut in time, that are too like those across it.
 GAP = 0.02
+# A frame whose median patch is this many times further from memory than usual shows another view,
+# if such frames are at least twice the 2% of contamination that screening is built for.
+ELSEWHERE, LEAST_VIEW = 1.75, 0.04
 
 
 def spread_sample(count: int, size: int, rng: Generator) -> NDArray[np.intp]:
@@ -45,3 +48,13 @@ def clear_of_cuts(frames: Sequence[Item], folds: NDArray[np.intp]) -> NDArray[np
 def _continues(frames: Sequence[Item]) -> NDArray[np.bool_]:
     recordings = np.array([frame.recording for frame in frames])
     return recordings[1:] == recordings[:-1]
+
+
+def other_view(distances: NDArray[np.float32], watched: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """(frames,) Frames far from memory all over, as when the camera was set up again.
+
+    An intruder changes only a part of the picture, or only a few frames.
+    """
+    typical = np.median(distances[:, watched], axis=1)
+    apart = typical > ELSEWHERE * np.median(typical)
+    return apart & (apart.sum() >= max(FOLDS, LEAST_VIEW * len(apart)))

@@ -9,23 +9,23 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from cellwarden.cell.exposure import expose
 from cellwarden.errors import InputError
 from cellwarden.inference.networks import Array
 from cellwarden.media.images import Mask, Picture
 
 # The side of a patch, and of the encoder's coarsest feature, in the view's pixels.
 PATCH, COARSEST = 8, 16
-# The smallest object spans about three patches, the reach of one patch's description.
-OBJECT_PIXELS = 24
+# The smallest object spans nearly three patches. At 19 pixels, markedly more were missed.
+OBJECT_PIXELS = 21
 # 960×540. Time and memory grow with the area; this keeps a training under 3 GB.
 MOST_PIXELS = 518_400
 # The encoder needs a few of its coarsest features each way, whatever the picture's size.
 LEAST_SIDE = 64
-# ImageNet's channel statistics, in grey levels, which timm's encoders expect.
-MEAN = np.array([123.7, 116.3, 103.5], np.float32)
-SPREAD = np.array([58.4, 57.1, 57.4], np.float32)
-# A picture darker than this is not brightened further: there is only noise to bring up.
-DARKEST = 12.0
+# 320×224 costs little, so a small region is not shrunk below it for the sake of speed.
+AMPLE_PIXELS = 71_680
+# The outermost 1% of a picture is whatever the camera's creep last brought in.
+RIM = 0.01
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,10 @@ class Framing:
         if mask is not None and not mask.any():
             raise InputError("The region mask is empty, so there is nothing to watch.")
         mask = None if mask is None or mask.all() else mask
-        _, _, across, down = (
-            (0, 0, width, height) if mask is None else _bounds(mask, width, height)[0]
-        )
-        wanted = OBJECT_PIXELS / (smallest_object * height)
-        scale = min(1.0, wanted, math.sqrt(MOST_PIXELS / (across * down)))
+        _, _, across, down = _bounds(mask, width, height)[0]
+        area = across * down
+        wanted = max(OBJECT_PIXELS / (smallest_object * height), math.sqrt(AMPLE_PIXELS / area))
+        scale = min(1.0, wanted, math.sqrt(MOST_PIXELS / area))
         sides = (max(LEAST_SIDE, round(s * scale / COARSEST) * COARSEST) for s in (across, down))
         return cls(next(sides), next(sides), mask)
 
@@ -79,48 +78,40 @@ class Framing:
         if len(shape) != 3 or shape[2] != 3 or 0 in shape or picture.dtype != np.uint8:
             found = f"{picture.dtype} {shape}" if shape else type(picture).__name__
             raise InputError(f"A frame must be 8-bit RGB, (height, width, 3), not {found}.")
-        if self.mask is None:
-            return _shrink(picture, self.width, self.height)
         region = self._region(shape[1], shape[0])
         x, y, across, down = region.box
         small = _shrink(picture[y : y + down, x : x + across], self.width, self.height)
+        if self.mask is None:
+            return small
         return np.asarray(cv2.remap(small, region.sources, np.empty(0), cv2.INTER_NEAREST))
+
+    def zoom(self, width: int, height: int) -> tuple[float, float]:
+        """The size of a picture of this size, across and down, as a multiple of its view's box."""
+        _, _, across, down = self._region(width, height).box
+        return width / across, height / down
 
     def contrast(self, view: Picture) -> float:
         """The spread of grey levels in the region: 0 for a picture of one colour."""
         return float(cv2.meanStdDev(view, mask=self.inside)[1].mean())
 
     def tensor(self, view: Picture) -> Array:
-        """(1, 3, height, width) The encoder's input, at one exposure whatever the light."""
-        level = max(DARKEST, sum(cv2.mean(view, self.inside)) / 3)
-        levels = np.arange(256, dtype=np.float32) * np.float32(MEAN.mean() / level)
-        tensor = np.empty((1, 3, self.height, self.width), np.float32)
-        for channel, plane in enumerate(cv2.split(view)):
-            cv2.LUT(plane, (levels - MEAN[channel]) / SPREAD[channel], tensor[0, channel])
-        if self.mask is not None:
-            tensor *= self.inside
-        return tensor
+        """(1, 3, height, width) The encoder's input."""
+        return expose(view, None if self.mask is None else self.inside)
 
     def spread(self, heat: Array) -> Array:
-        """Heat on the view's patches, laid on a grid over the whole picture; 0 outside the view."""
+        """Heat on the view's patches, laid on a grid over the whole picture; 0 outside the mask."""
         if self.mask is None:
             return heat
         rows, columns = self.mask.shape
-        x, y, across, down = self._box
-        left, top = round(x / across * heat.shape[1]), round(y / down * heat.shape[0])
-        right = round((columns - x - across) / across * heat.shape[1])
-        bottom = round((rows - y - down) / down * heat.shape[0])
-        return np.pad(heat, ((top, bottom), (left, right)))
-
-    @cached_property
-    def _box(self) -> tuple[int, ...]:
-        assert self.mask is not None
-        return tuple(cv2.boundingRect(self.mask.astype(np.uint8)))
+        x, y, across, down = self._region(columns, rows).box
+        zoom_x, zoom_y = heat.shape[1] / across, heat.shape[0] / down
+        above, below = round(y * zoom_y), round((rows - y - down) * zoom_y)
+        left, right = round(x * zoom_x), round((columns - x - across) * zoom_x)
+        return np.pad(heat, ((above, below), (left, right)))
 
     def _region(self, width: int, height: int) -> "_Region":
         if region := self._regions.get((width, height)):
             return region
-        assert self.mask is not None
         (x, y, across, down), mask = _bounds(self.mask, width, height)
         outside = 1 - mask[y : y + down, x : x + across].astype(np.float32)
         tainted = (_shrink(outside, self.width, self.height) > 0).astype(np.uint8)
@@ -140,16 +131,18 @@ class Framing:
 class _Region:
     """The mask on pictures of one size."""
 
-    box: tuple[int, int, int, int]
+    box: tuple[int, ...]
     sources: NDArray[np.int16]
     """(height, width, 2) For each pixel of the view, the x and y that it is read from."""
 
 
-def _bounds(mask: Mask, width: int, height: int) -> tuple[tuple[int, ...], NDArray[Any]]:
-    """The mask on a picture of this size, and its box: x, y, width, height."""
-    sized = cv2.resize(
-        mask.astype(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT
-    )
+def _bounds(mask: Mask | None, width: int, height: int) -> tuple[tuple[int, ...], NDArray[Any]]:
+    """The box (x, y, width, height) that counts in a picture of this size, and the mask on it."""
+    if mask is None:
+        x, y = (math.ceil(RIM * side) if side > LEAST_SIDE else 0 for side in (width, height))
+        return (x, y, width - 2 * x, height - 2 * y), np.ones((height, width), np.uint8)
+    size = width, height
+    sized = cv2.resize(mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
     if not sized.any():
         raise InputError(f"The region mask covers no pixel of a {width}×{height} frame.")
     return tuple(cv2.boundingRect(sized)), sized

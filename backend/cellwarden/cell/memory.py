@@ -1,13 +1,35 @@
 """Choosing the patches to remember: few, but with every normal patch near one of them."""
 
+import math
+
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from cellwarden.inference.networks import Array
 
 # Entries added for each pass over the candidates, and the farthest candidates they are taken from.
 # One matrix product a pass is many times faster than one vector product an entry.
 BATCH, SHORTLIST = 48, 384
+# Entries for each patch of a frame; twice as many were no more accurate. A small region is given
+# as many as FEWEST patches would be, since it may be just where the robot works.
+ENTRIES, FEWEST = 0.6, 340
+# The patches that a memory is chosen from: 30 MB, however long the footage.
+CANDIDATES = 120_000
+
+Described = NDArray[np.float16]
+"""(frames, watched patches, dimensions)"""
+
+
+def remember(
+    clean: Described, changed: Described, frames: NDArray[np.intp], rng: Generator
+) -> tuple[Array, list[float]]:
+    """A `cover` of the patches of these frames and of their disturbed copies."""
+    per_frame = clean.shape[1]
+    total = len(frames) * per_frame
+    frame, patch = np.divmod(rng.choice(total, min(total, CANDIDATES // 2), False), per_frame)
+    rows = np.concatenate([version[frames[frame], patch] for version in (clean, changed)])
+    return cover(rows.astype(np.float32), math.ceil(ENTRIES * max(per_frame, FEWEST)), rng)
 
 
 def cover(candidates: Array, size: int, rng: Generator) -> tuple[Array, list[float]]:

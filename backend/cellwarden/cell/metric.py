@@ -6,7 +6,9 @@ are kept in which pasted things differ most. Both steps are closed-form. The mem
 normal patches only, so a thing unlike any that was pasted is far from it too.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
@@ -14,9 +16,10 @@ from numpy.typing import NDArray
 
 from cellwarden.inference.networks import Array
 
-DIMENSIONS = 46
+# With the two of place, 64: a whole number of vector registers.
+DIMENSIONS = 62
 # A share of the mean variance, added before whitening so that no direction is blown up.
-RIDGE = 0.03
+RIDGE = 0.5
 # The share of frames that differ most is left out, since footage is not yet screened here.
 UNTRUSTED = 0.1
 # Patches looked up in each fold, and patches they are looked up among: enough for a covariance of
@@ -34,6 +37,13 @@ class Patches:
     """(patches, 2) From `place_columns`."""
     frames: NDArray[np.intp]
     """(patches,) The frame that each comes from."""
+
+    @classmethod
+    def of(cls, frames: Sequence[Array]) -> Self:
+        """From each frame's (patches, features + 2), as `Describe` gives them."""
+        rows = np.concatenate(frames)
+        owners = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
+        return cls(rows[:, :-2], rows[:, -2:], owners)
 
 
 def learn_metric(
@@ -53,7 +63,8 @@ def learn_metric(
 
     plain = unit(np.linalg.eigh(sample.T @ sample)[1])
     usual, frames = _differences(normal, normal, plain, folds, rng)
-    strange, _ = _differences(foreign, normal, plain, folds, rng)
+    # Nothing pasted shows in a mask too small to hold it; normal patches then stand in.
+    strange, _ = _differences(foreign if len(foreign.frames) else normal, normal, plain, folds, rng)
 
     lengths = np.linalg.norm(usual, axis=1)
     worst = np.zeros(len(folds))
@@ -68,7 +79,7 @@ def learn_metric(
     strange = strange @ whiten
     strange /= np.linalg.norm(strange, axis=1, keepdims=True) + 1e-9
     variances, axes = np.linalg.eigh((strange.T @ strange).astype(np.float64))
-    metric = unit(whiten @ (axes * np.sqrt(np.maximum(variances, 1e-9))))
+    metric = unit(whiten @ (axes * np.sqrt(np.maximum(variances, 1e-6))))
     return metric, mean @ metric
 
 

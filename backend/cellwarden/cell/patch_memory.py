@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
-from cellwarden import models
+from cellwarden.cell.exposure import is_blank
 from cellwarden.cell.framing import Framing
-from cellwarden.cell.patch_training import Training
+from cellwarden.cell.patch_training import train
 from cellwarden.cell.patches import STRIDES
 from cellwarden.cell.recall import Recall
+from cellwarden.cell.study import PatchMemorySettings, Study
 from cellwarden.errors import InputError
 from cellwarden.inference.devices import Precision, has_cuda
 from cellwarden.inference.encoders import Stages
@@ -20,25 +21,6 @@ from cellwarden.inference.networks import CpuNetwork, Network, TorchNetwork
 from cellwarden.media.images import Picture
 from cellwarden.models import Fitted, Footage, Reading
 from cellwarden.progress import Progress
-
-# With less than this share of the footage's contrast, a frame shows nothing to judge.
-BLANK = 0.1
-
-
-class PatchMemorySettings(models.Settings):
-    encoder: str = Field(
-        "resnet18",
-        title="Encoder",
-        description="A pretrained convolutional network, by its name in timm.",
-    )
-    smallest_object: float = Field(
-        0.1,
-        ge=0.01,
-        le=0.5,
-        title="Smallest object (share of the frame's height)",
-        description="Sets the resolution, up to the camera's own and to 960×540 pixels in area. "
-        "Half the size takes four times the time.",
-    )
 
 
 class _Manifest(BaseModel):
@@ -69,33 +51,33 @@ class PatchMemory:
 
     @classmethod
     def fit(cls, footage: Footage, settings: PatchMemorySettings, progress: Progress) -> Fitted:
-        training = Training(footage, settings.encoder, settings.smallest_object, settings, progress)
-        lesson, compiled = training.run()
-        framing = lesson.recall.framing
+        study = Study.open(footage, settings, progress)
+        lesson, compiled = train(study, settings.seed, progress)
+        framing = study.framing
         manifest = _Manifest(
             encoder=settings.encoder,
             precision=compiled.precision,
             width=framing.width,
             height=framing.height,
-            contrast=training.contrast,
+            contrast=study.contrast,
             blank_score=10 * max(lesson.held_out.disturbed.max(), lesson.held_out.scores.max()),
         )
         facts: dict[str, str | int | float] = {
             "Resolution": f"{framing.width}×{framing.height}",
-            "Smallest object (pixels at that resolution)": round(training.object_pixels),
+            "Smallest object (pixels at that resolution)": round(study.object_pixels),
             "Precision": compiled.precision,
             "Device": "CUDA" if has_cuda() else "CPU (OpenVINO)",
-            "Ok frames": training.offered,
+            "Ok frames": study.offered,
             "Frames learned": lesson.learned,
             "Patches remembered": len(lesson.recall.memory),
         }
-        model = cls(manifest, training.stages, compiled, lesson.recall)
+        model = cls(manifest, study.stages, compiled, lesson.recall)
         return Fitted(model, lesson.held_out, lesson.suspects, facts)
 
     def read(self, picture: Picture) -> Reading:
         framing = self.recall.framing
         view = framing.view(picture)
-        if framing.contrast(view) < BLANK * self.manifest.contrast:
+        if is_blank(framing.contrast(view), self.manifest.contrast):
             heat = framing.watched * np.float32(self.manifest.blank_score)
         else:
             heat = self.recall.heat(self._encode(framing.tensor(view)))

@@ -1,40 +1,35 @@
-"""Training patch-memory: metric, screening, memory, held-out scores, precision."""
+"""Training patch-memory: a metric, screening, a memory, held-out scores and a precision."""
 
-import time
-from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from cellwarden.cell import screening
-from cellwarden.cell.disturbances import CREEP, disturb
-from cellwarden.cell.folds import FOLDS, assign_folds, clear_of_cuts, spread_sample
-from cellwarden.cell.framing import Framing
-from cellwarden.cell.heat import allowance, place_columns, smooth
-from cellwarden.cell.memory import cover
+from cellwarden.cell.disturbances import disturb
+from cellwarden.cell.folds import FOLDS, assign_folds, clear_of_cuts, other_view, spread_sample
+from cellwarden.cell.heat import heat, learn_allowance
+from cellwarden.cell.memory import BATCH, Described, remember
 from cellwarden.cell.metric import Patches, learn_metric
-from cellwarden.cell.pasting import paste, person, thing
-from cellwarden.cell.patches import STRIDES, Search
+from cellwarden.cell.patches import Search
 from cellwarden.cell.recall import Describe, Recall
-from cellwarden.errors import InputError
-from cellwarden.inference.encoders import Stages
-from cellwarden.inference.networks import CpuNetwork, Network
-from cellwarden.items import OK, Item
-from cellwarden.media.images import Picture
-from cellwarden.models import Footage, HeldOut, Settings
+from cellwarden.cell.screening import find_suspects
+from cellwarden.cell.study import Study
+from cellwarden.evaluation.alarm import AlarmSettings, calibrate
+from cellwarden.inference.devices import has_cuda
+from cellwarden.inference.networks import Array, CpuNetwork, Network, TorchNetwork
+from cellwarden.inference.precision import keeps_verdicts, lowest_precision
+from cellwarden.items import Item
+from cellwarden.models import HeldOut
 from cellwarden.progress import Progress
 
-FEWEST_FRAMES = 10
-MOST_PATCHES = 1_200_000
-SAMPLE = 24
-ENTRIES = 0.5
-CANDIDATES = 30000
+# The metric's sample: 400 pasted things, and 800 patches of each frame.
+METRIC_FRAMES, THINGS, METRIC_PATCHES = 40, 10, 800
+# Frames that set the int8 ranges; and frames, each in two versions, that check a precision.
+RANGE_FRAMES, CHECK_FRAMES = 6, 10
 
 
 @dataclass(frozen=True)
@@ -45,145 +40,127 @@ class Lesson:
     learned: int
 
 
-class Training:
-    def __init__(
-        self,
-        footage: Footage,
-        encoder: str,
-        smallest: float,
-        settings: Settings,
-        progress: Progress,
-    ) -> None:
-        self.progress = progress
-        self.rng = np.random.default_rng(settings.seed)
-        frames = [frame for frame in footage.frames if frame.label == OK]
-        self.offered = len(frames)
-        if len(frames) < FEWEST_FRAMES:
-            raise InputError(
-                f"patch-memory needs at least {FEWEST_FRAMES} Ok frames outside the test split, "
-                f"and there are {len(frames)}."
-            )
-        width, height = Counter((f.width, f.height) for f in frames).most_common(1)[0][0]
-        self.framing = framing = Framing.choose(width, height, footage.mask, smallest)
-        self.object_pixels = smallest * framing.height
-        progress.step("Loading the encoder")
-        self.stages = Stages.pretrained(encoder, STRIDES)
-        most = MOST_PATCHES // framing.watched.size
-        self.frames = [frames[i] for i in spread_sample(len(frames), most, self.rng)]
-        self.views = [
-            framing.view(footage.read(f)) for f in progress.track("Reading frames", self.frames)
+def train(study: Study, seed: int, progress: Progress) -> tuple[Lesson, CpuNetwork]:
+    """What was learned, and the encoder at the lowest precision that keeps its verdicts."""
+    framing, rng = study.framing, np.random.default_rng(seed)
+    graph = study.stages.graph(framing.height, framing.width)
+    full = CpuNetwork(graph)
+    learn = partial(_learn, study, full.shapes, rng, progress)
+    ranged = spread_sample(len(study.views), RANGE_FRAMES, rng)
+    samples = [framing.tensor(study.littered(i, THINGS, rng)[0]) for i in ranged]
+    trials = [
+        framing.tensor(view)
+        for i in spread_sample(len(study.views), CHECK_FRAMES, rng)
+        for view in (study.disturbed(i, rng), study.littered(i, 1, rng)[0])
+    ]
+
+    def faithful(lesson: Lesson, network: Network) -> bool:
+        scores = [
+            [lesson.recall.heat(encode(trial)).max() for encode in (network, full)]
+            for trial in progress.track("Checking the precision", trials)
         ]
-        self.contrast = float(np.median([framing.contrast(view) for view in self.views]))
+        low, reference = np.array(scores, np.float64).T
+        threshold = calibrate(lesson.held_out, AlarmSettings()).threshold
+        return keeps_verdicts(low, reference, threshold, float(np.median(lesson.held_out.scores)))
 
-    def run(self) -> tuple[Lesson, CpuNetwork]:
-        graph = self.stages.graph(self.framing.height, self.framing.width)
-        samples = [
-            self.framing.tensor(self.views[i]) for i in spread_sample(len(self.views), 6, self.rng)
-        ]
-        network = CpuNetwork.lowered(graph, "int8", samples)
-        self.shapes = network.shapes
-        with threadpool_limits(1, "blas"):
-            return self.learn(network), network
+    # BLAS threads keep spinning after each product, on the cores that the encoder needs next.
+    with threadpool_limits(1, "blas"):
+        if has_cuda():
+            lesson = learn(TorchNetwork(study.stages.module()))
+        else:
+            # int8 nearly always passes, and learning with it takes half the time.
+            fastest = CpuNetwork.lowered(graph, "int8", samples)
+            if faithful(lesson := learn(fastest), fastest):
+                return lesson, fastest
+            lesson = learn(full)
+        return lesson, lowest_precision(graph, samples, partial(faithful, lesson))
 
-    def litter(self, view):
-        rng = self.rng
-        touched = np.zeros(view.shape[:2], np.float32)
-        size = self.object_pixels / self.framing.height
-        for j in range(10):
-            cutout, share = (
-                (person(rng), rng.uniform(1.5, 4))
-                if j == 0
-                else (thing(rng), rng.uniform(0.7, 1.8))
-            )
-            pasted, box = paste(view, cutout, share * size, rng, self.framing.inside > 0)
-            at = np.s_[int(box.y0) : int(box.y1), int(box.x0) : int(box.x1)]
-            touched[at] += cv2.absdiff(pasted[at], view[at]).max(-1) > 25
-            view = pasted
-        share = cv2.resize(touched, self.framing.grid[::-1], interpolation=cv2.INTER_AREA)
-        return view, share[self.framing.watched] > 0.3
 
-    def learn(self, encode: Network) -> Lesson:
-        framing, rng, progress, views = self.framing, self.rng, self.progress, self.views
-        watched = framing.watched
-        folds = assign_folds(self.frames)
-        channels = sum(shape[1] for shape in self.shapes)
-        raw = Describe(
-            framing, self.shapes, np.eye(channels, dtype=np.float32), np.zeros(channels, np.float32)
-        )
-        normal, foreign = [], []
-        for turn, i in enumerate(
-            progress.track("Learning what matters", spread_sample(len(views), SAMPLE, rng).tolist())
-        ):
-            normal.append(
-                (raw(encode(framing.tensor(disturb(views[i], rng) if turn % 2 else views[i]))), i)
-            )
-            view, touched = self.litter(views[i])
-            foreign.append(
-                (
-                    raw(encode(framing.tensor(view if turn % 2 else disturb(view, rng, (0, 0)))))[
-                        touched
-                    ],
-                    i,
-                )
-            )
+def _learn(
+    study: Study, shapes: list[list[int]], rng: Generator, progress: Progress, encode: Network
+) -> Lesson:
+    framing, watched = study.framing, study.framing.watched
+    metric, centre = _metric(study, shapes, encode, rng, progress)
+    describe = Describe(framing, shapes, metric, centre)
+    both = np.empty((2, len(study.views), watched.sum(), len(centre) + 2), np.float16)
+    for i in progress.track("Describing frames and changed copies", range(len(study.views))):
+        for version, view in enumerate((study.views[i], study.disturbed(i, rng))):
+            both[version, i] = describe(encode(framing.tensor(view)))
+    clean, changed = both
+    suspect = find_suspects(clean, changed, watched, rng, progress)
+    kept = np.flatnonzero(~suspect)
+    frames = [study.frames[i] for i in kept]
 
-        def gather(parts):
-            rows = np.concatenate([p for p, _ in parts])
-            return Patches(
-                rows[:, :-2], rows[:, -2:], np.concatenate([np.full(len(p), i) for p, i in parts])
-            )
+    folds = assign_folds(frames)
+    memory, distances = _hold_out(clean, changed, kept, folds, watched, rng, progress)
+    if (apart := other_view(distances[0], watched)).any():
+        # A view that only one fold holds would be scored as an intrusion from edge to edge, and
+        # lift the threshold over real ones. So each view is shared among all folds.
+        for view in (apart, ~apart):
+            folds[view] = np.arange(view.sum()) * FOLDS // view.sum()
+        memory, distances = _hold_out(clean, changed, kept, folds, watched, rng, progress)
 
-        metric, centre = learn_metric(gather(normal), gather(foreign), folds, rng)
-        describe = Describe(framing, self.shapes, metric, centre)
-        clean = np.stack(
-            [
-                describe(encode(framing.tensor(v))).astype(np.float16)
-                for v in progress.track("Describing frames", views)
-            ]
-        )
-        self.screened = screening.screen(clean, watched, rng, progress)
-        suspect = screening.suspects(self.screened, watched)
-        kept = np.flatnonzero(~suspect)
-        frames = [self.frames[i] for i in kept]
-        clean, folds = clean[kept], assign_folds(frames)
-        changed = np.stack(
-            [
-                describe(encode(framing.tensor(disturb(views[i], rng)))).astype(np.float16)
-                for i in progress.track("Describing changed copies", kept.tolist())
-            ]
-        )
-        memories = []
-        for fold in progress.track("Choosing the memory", range(FOLDS)):
-            rows = np.concatenate([clean[folds == fold], changed[folds == fold]]).reshape(
-                -1, clean.shape[2]
-            )
-            rows = rows[rng.permutation(len(rows))[:CANDIDATES]].astype(np.float32)
-            memory, radii = cover(rows, int(ENTRIES * clean.shape[1]) + 1, rng)
-            memories.append(memory)
-            progress.curve("Coverage distance", sum(map(len, memories)), radii[-1])
-        maps = np.empty((2, len(frames), *watched.shape), np.float32)
-        for fold in progress.track("Scoring held-out frames", range(FOLDS)):
-            search = Search(np.concatenate(memories[:fold] + memories[fold + 1 :]), clean.shape[1])
-            for i in np.flatnonzero(folds == fold):
-                maps[:, i] = [smooth(search(p[i]), watched) for p in (clean, changed)]
-        scores = np.empty((2, len(frames)))
-        for fold in range(FOLDS):
-            others = maps[:, folds != fold].reshape(-1, *watched.shape)
-            scores[:, folds == fold] = (maps[:, folds == fold] / allowance(others, watched)).max(
-                (2, 3)
-            )
-        recall = Recall(
-            framing,
-            self.shapes,
-            metric,
-            centre,
-            np.concatenate(memories),
-            allowance(maps.reshape(-1, *watched.shape), watched),
-        )
-        clear = clear_of_cuts(frames, folds)
-        held_out = HeldOut(
-            [f for f, c in zip(frames, clear) if c], scores[0, clear], scores[1, clear]
-        )
-        return Lesson(
-            recall, held_out, [self.frames[i] for i in np.flatnonzero(suspect)], len(frames)
-        )
+    scores = np.empty((2, len(kept)))
+    for fold in range(FOLDS):
+        allowance = learn_allowance(np.concatenate(distances[:, folds != fold]), watched)
+        for i in np.flatnonzero(folds == fold):
+            scores[:, i] = [heat(grid, allowance, watched).max() for grid in distances[:, i]]
+    allowance = learn_allowance(np.concatenate(distances), watched)
+    clear = np.flatnonzero(clear_of_cuts(frames, folds))
+    return Lesson(
+        Recall(framing, shapes, metric, centre, memory, allowance),
+        HeldOut([frames[i] for i in clear], scores[0, clear], scores[1, clear]),
+        suspects=[*study.blank, *(study.frames[i] for i in np.flatnonzero(suspect))],
+        learned=len(kept),
+    )
+
+
+def _metric(
+    study: Study, shapes: list[list[int]], encode: Network, rng: Generator, progress: Progress
+) -> tuple[Array, Array]:
+    features = sum(shape[1] for shape in shapes)
+    identity = np.eye(features, dtype=np.float32)
+    raw = Describe(study.framing, shapes, identity, np.zeros(features, np.float32))
+    sample = spread_sample(len(study.views), METRIC_FRAMES, rng).tolist()
+    normal, foreign = [], []
+    for turn, i in enumerate(progress.track("Learning which differences matter", sample)):
+        littered, shown = study.littered(i, THINGS, rng)
+        if turn % 2:
+            views = study.disturbed(i, rng), littered
+        else:
+            views = study.views[i], disturb(littered, rng, creep=(0, 0))
+        usual, strange = (raw(encode(study.framing.tensor(view))) for view in views)
+        normal.append(usual[rng.permutation(len(usual))[:METRIC_PATCHES]])
+        foreign.append(strange[shown])
+    folds = assign_folds([study.frames[i] for i in sample])
+    return learn_metric(Patches.of(normal), Patches.of(foreign), folds, rng)
+
+
+def _hold_out(
+    clean: Described,
+    changed: Described,
+    kept: NDArray[np.intp],
+    folds: NDArray[np.intp],
+    watched: NDArray[np.bool_],
+    rng: Generator,
+    progress: Progress,
+) -> tuple[Array, Array]:
+    """The memory of all folds, and each kept frame's distances to that of the other folds.
+
+    The distances are (2, kept frames, rows, columns): as recorded, and disturbed.
+    """
+    covers = [
+        remember(clean, changed, kept[folds == fold], rng)
+        for fold in progress.track("Choosing the memory", range(FOLDS))
+    ]
+    memories = [memory for memory, _ in covers]
+    for batch, radii in enumerate(zip(*(radii for _, radii in covers), strict=False), 1):
+        progress.curve("Coverage distance by patches remembered", batch * BATCH * FOLDS, max(radii))
+    searches = [
+        Search(np.concatenate(memories[:fold] + memories[fold + 1 :]), watched)
+        for fold in range(FOLDS)
+    ]
+    distances = np.empty((2, len(kept), *watched.shape), np.float32)
+    for i in progress.track("Scoring held-out frames", range(len(kept))):
+        distances[:, i] = [searches[folds[i]](version[kept[i]]) for version in (clean, changed)]
+    return np.concatenate(memories), distances

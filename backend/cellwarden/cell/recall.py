@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from cellwarden.cell.framing import Framing
-from cellwarden.cell.heat import place_columns, smooth
-from cellwarden.cell.patches import Search, describer
+from cellwarden.cell.heat import heat
+from cellwarden.cell.patches import Search, describer, place_columns
 from cellwarden.inference.networks import Array
 
 
@@ -19,13 +19,15 @@ class Describe:
         self._network = describer(shapes, metric)
         self._centre = centre
         self._watched = np.flatnonzero(framing.watched)
-        self._places = place_columns(framing)
+        self._places = place_columns(framing.watched)
 
     def __call__(self, maps: Sequence[Array]) -> Array:
         return np.hstack([self._network(*maps)[0][self._watched] - self._centre, self._places])
 
 
 class Recall:
+    """A metric, a memory of normal patches, and how far from it each place may stray."""
+
     def __init__(
         self,
         framing: Framing,
@@ -38,8 +40,8 @@ class Recall:
         self.framing = framing
         self.metric, self.centre, self.memory, self.allowance = metric, centre, memory, allowance
         self._describe = Describe(framing, shapes, metric, centre)
-        self._search = Search(memory, int(framing.watched.sum()))
+        self._search = Search(memory, framing.watched)
 
     def heat(self, maps: Sequence[Array]) -> Array:
         """(rows, columns) over the view. Its highest value is the frame's score."""
-        return smooth(self._search(self._describe(maps)), self.framing.watched) / self.allowance
+        return heat(self._search(self._describe(maps)), self.allowance, self.framing.watched)

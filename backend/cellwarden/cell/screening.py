@@ -4,40 +4,40 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cellwarden.cell.heat import allowance, smooth
-from cellwarden.cell.memory import cover
+from cellwarden.cell.folds import other_view, spread_sample
+from cellwarden.cell.heat import heat, learn_allowance
+from cellwarden.cell.memory import Described, remember
 from cellwarden.cell.patches import Search
-from cellwarden.inference.networks import Array
 from cellwarden.progress import Progress
 
-# Each jury remembers a few frames from all over the footage. With 2% contaminated, one jury in
-# eight holds an intruder, so a patch passes only if two juries know it.
-JURIES, JURORS, QUORUM = 5, 8, 2
-ENTRIES = 0.4
+# Each jury remembers a few frames from all over the footage, and a patch passes only if two juries
+# know it. With 2% contaminated, about one jury in seven holds an intruder, and a walk-through is
+# shorter than the step between jurors, so its frames cannot vouch for one another.
+JURIES, JURORS, QUORUM = 5, 7, 2
 # What more than a tenth of the footage shows is taken to be normal work.
 COMMON = 0.9
-MARGIN = 1.5
+# How far beyond that a suspect lies. The robot's rare poses mostly stay within it.
+MARGIN = 1.4
 
 
-def screen(
-    patches: NDArray[np.float16], watched: NDArray[np.bool_], rng: Generator, progress: Progress
-) -> Array:
-    """(frames, rows, columns) How strange each place is, from (frames, patches, dimensions)."""
-    count, per_frame, dimensions = patches.shape
-    drawn = np.linspace(0, count - 1, min(count, JURIES * JURORS)).astype(int)
+def find_suspects(
+    clean: Described,
+    changed: Described,
+    watched: NDArray[np.bool_],
+    rng: Generator,
+    progress: Progress,
+) -> NDArray[np.bool_]:
+    """(frames,) `changed` holds a disturbed copy of each frame: what is merely ordinary change."""
+    progress.step("Screening the Ok frames", 0, len(clean))
+    drawn = spread_sample(len(clean), JURIES * JURORS, rng)
     juries = [drawn[first::JURIES] for first in range(JURIES)]
-    searches = []
-    for jury in juries:
-        candidates = patches[jury].reshape(-1, dimensions).astype(np.float32)
-        searches.append(Search(cover(candidates, int(ENTRIES * per_frame) + 1, rng)[0], per_frame))
-    maps = []
-    for frame in progress.track("Screening the Ok frames", range(count)):
-        asked = patches[frame].astype(np.float32)
-        votes = [s(asked) for s, jury in zip(searches, juries, strict=True) if frame not in jury]
-        maps.append(smooth(np.sort(votes, axis=0)[QUORUM - 1], watched))
-    return np.stack(maps)
-
-
-def suspects(maps: Array, watched: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    scores = (maps / allowance(maps, watched, COMMON)).max((1, 2))
-    return scores > MARGIN * np.quantile(scores, COMMON)
+    searches = [Search(remember(clean, changed, jury, rng)[0], watched) for jury in juries]
+    distances = np.empty((2, len(clean), *watched.shape), np.float32)
+    for frame in progress.track("Screening the Ok frames", range(len(clean))):
+        sitting = [ask for ask, jury in zip(searches, juries, strict=True) if frame not in jury]
+        for version, patches in enumerate((clean, changed)):
+            asked = patches[frame].astype(np.float32)
+            distances[version, frame] = np.sort([ask(asked) for ask in sitting], 0)[QUORUM - 1]
+    allowance = learn_allowance(np.concatenate(distances), watched, COMMON)
+    scores = np.array([heat(grid, allowance, watched).max() for grid in distances[0]])
+    return (scores > MARGIN) & ~other_view(distances[0], watched)

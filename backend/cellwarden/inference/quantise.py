@@ -27,7 +27,7 @@ def quantise(graph: ov.Model, samples: Iterable[NDArray[np.generic]]) -> ov.Mode
         if node.get_type_name() == "Convolution"
         and node.input_value(1).get_node().get_type_name() == "Constant"
     ]
-    sources = list(dict.fromkeys(node.input_value(0) for node in convolutions))
+    sources = list(dict.fromkeys(_before_pooling(node.input_value(0)) for node in convolutions))
     if not sources:
         return graph
     probe = ov.Model([ops.result(source) for source in sources], graph.get_parameters()).clone()
@@ -54,3 +54,9 @@ def quantise(graph: ov.Model, samples: Iterable[NDArray[np.generic]]) -> ov.Mode
         node.input(1).replace_source_output(ops.multiply(whole, ops.constant(step)).output(0))
     graph.validate_nodes_and_infer_types()
     return graph
+
+
+def _before_pooling(source: ov.Output) -> ov.Output:
+    """Rounding before a maximum gives the same numbers, and lets it run in 8 bits too."""
+    node = source.get_node()
+    return node.input_value(0) if node.get_type_name() == "MaxPool" else source
