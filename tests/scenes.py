@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from cellwarden.items import Item
+
 WIDTH, HEIGHT = 160, 120
 _FLOOR = cv2.GaussianBlur(np.random.default_rng(0).uniform(60, 190, (HEIGHT, WIDTH)), (0, 0), 2)
 
@@ -64,3 +66,11 @@ def write_video(path, pictures, fps=10, times=None, rotation=0, **container_opti
             container.mux(stream.encode(encoded))
         container.mux(stream.encode())
     return path
+
+
+def items(recording, labels, first=0, fps=None, split=None):
+    """Items without files, one for each label. Their ids are their positions, from `first`."""
+    return [
+        Item(at, f"{at}.jpg", recording, at, fps and at / fps, f"{at}", 4, 3, label, split)
+        for at, label in enumerate(labels, first)
+    ]

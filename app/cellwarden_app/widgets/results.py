@@ -92,7 +92,7 @@ class Results:
         self._key = f"{run.id} {evaluation.report.dataset_version}"
 
     def categories(self) -> None:
-        st.caption("Each point is a test frame. Click one, or drag a box around many, to see them.")
+        st.caption("Each point is a test frame. Click one to see it; the toolbar can select many.")
         figure = figures.scores_by_category(self._frames, self._scores, self._threshold)
         self._open(chart(figure, f"scores {self._key}"), "points")
         report = self._evaluation.report

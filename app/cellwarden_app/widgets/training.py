@@ -81,7 +81,7 @@ def run_details(run: Run) -> None:
             border=True,
         )
     st.caption(
-        f"The rule aims at {record.alarm.false_stops_per_hour:g} false stops an hour, estimated "
+        f"False stops per hour aimed at: {record.alarm.false_stops_per_hour:g}, estimated "
         f"from {counted(rule.held_out_frames, 'held-out Ok frame')}. Only a test can show it."
     )
     if record.suspects:

@@ -56,7 +56,7 @@ def scores_by_category(frames: Sequence[Item], scores: Scores, threshold: float)
     figure.update_yaxes(
         tickvals=list(range(len(groups))), ticktext=names, autorange="reversed", zeroline=False
     )
-    return figure.update_layout(showlegend=False, dragmode="select")
+    return figure.update_layout(showlegend=False)
 
 
 def _thinned(curve: Curve) -> NDArray[np.int64]:

@@ -31,7 +31,7 @@ class Placement:
 
 
 def place(sources: Sequence[Source], label: str | None = None) -> list[Placement]:
-    """Where each file belongs. With `label`, folders that are no known label are recordings."""
+    """Where each file belongs. With `label`, folders that stand for no label are recordings."""
     by_root: dict[Path, list[Source]] = defaultdict(list)
     for source in sources:
         by_root[source.root].append(source)
@@ -77,8 +77,10 @@ def _place_below(root: Path, sources: list[Source], label: str | None) -> list[P
             label_at = marked[0]
         elif known:
             label_at = min(known)  # beside ok/ or ko/, a folder is an object type
+        elif split_at is not None and not root_label:
+            label_at = split_at
         elif not label and not root_label:
-            label_at = int(wrapped) if split_at is None else split_at
+            label_at = int(wrapped)
 
         found = label or root_label
         if label_at is not None and label_at < len(folders):

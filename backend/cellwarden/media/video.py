@@ -49,11 +49,18 @@ def read_video(path: Path, name: str, fps: float | None = None) -> Iterator[Vide
             stream.thread_type = "AUTO"
             period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
             length_s = _stated_length(container, stream)
+            # An AVI stores no display times, so FFmpeg's are shuffled where frames are reordered.
+            in_decoding_order = container.format.name == "avi"
             start = None
             for index, frame in enumerate(container.decode(stream)):
-                stamp = index * period if frame.time is None else frame.time
-                start = stamp if start is None else start
-                time_s = stamp - start
+                ticks = frame.dts if in_decoding_order else frame.pts
+                stamp = None if ticks is None else float(ticks * (stream.time_base or 0))
+                if start is None:
+                    start = stamp or 0.0
+                elif stamp is None or stamp - start <= time_s:
+                    time_s += period
+                else:
+                    time_s = stamp - start
                 # Containers round times to a millisecond, which must not drop a frame.
                 now = index if fps is None else math.floor((time_s + 0.001) * fps)
                 if now != slot:
