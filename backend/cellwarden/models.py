@@ -1,6 +1,6 @@
 """What every model is given, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
@@ -34,6 +34,8 @@ class Footage:
     read: Callable[[Item], Picture]
     """Decodes one frame. Safe to call from several threads."""
     mask: Mask | None = None
+    earlier: Callable[[Collection[str]], Sequence[tuple[str, Path]]] = lambda models: ()
+    """The runs of these models that were given this same footage: name and saved model."""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ CHANNELS = {
         "Is a person or a foreign thing in the cell?",
         {
             "patch-memory": "cellwarden.cell.patch_memory:PatchMemory",
+            "contrastive": "cellwarden.cell.contrastive:Contrastive",
+            "hybrid": "cellwarden.cell.hybrid:Hybrid",
         },
     ),
     "thermal": Channel("Where are people and robots?", {}, labelled_by_boxes=True),

@@ -2,8 +2,10 @@
 
 import platform
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,9 +19,18 @@ from cellwarden.masking import get_mask
 from cellwarden.models import Footage, Settings
 from cellwarden.progress import SILENT, Progress
 from cellwarden.registry import get_channel, get_model
-from cellwarden.workspace.datasets import get_dataset, list_items
+from cellwarden.workspace.datasets import Dataset, get_dataset, list_items, teaches_the_same
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.runs import Run, RunRecord, add_run, free_run_name, hash_files
+from cellwarden.workspace.runs import (
+    Run,
+    RunRecord,
+    add_run,
+    changed_files,
+    free_run_name,
+    hash_files,
+    list_runs,
+    run_folder,
+)
 
 LEARNING_SPLITS = (TRAIN, VAL, SUPPLEMENTARY)
 HELD_OUT_FILE = "held-out.npz"
@@ -77,7 +88,12 @@ def train(
         )
 
     recorder = _CurveRecorder(progress)
-    footage = Footage(frames, lambda frame: workspace.media.picture(frame.sha256), mask)
+    footage = Footage(
+        frames,
+        lambda frame: workspace.media.picture(frame.sha256),
+        mask,
+        partial(_earlier_runs, workspace, seen),
+    )
     fitted = model_class.fit(footage, chosen, recorder)
     progress.step("Setting the threshold")
     held_out = fitted.held_out
@@ -114,6 +130,21 @@ def train(
         return add_run(workspace, name, seen, record, folder)
 
 
+def _earlier_runs(
+    workspace: Workspace, dataset: Dataset, models: Collection[str]
+) -> list[tuple[str, Path]]:
+    with workspace.read():
+        alike = [
+            run
+            for run in list_runs(workspace)
+            if run.record.model in models
+            and run.dataset.id == dataset.id
+            and teaches_the_same(workspace, run.dataset, dataset)
+        ]
+    intact = [run for run in alike if not changed_files(workspace, run)]
+    return [(run.name, run_folder(workspace, run) / "model") for run in intact]
+
+
 def read_settings(own: type[Settings], given: Mapping[str, Any]) -> tuple[Settings, AlarmSettings]:
     """One flat mapping, parted into a model's settings and the alarm rule's."""
     known = [*own.model_fields, *AlarmSettings.model_fields]
@@ -126,7 +157,8 @@ def read_settings(own: type[Settings], given: Mapping[str, Any]) -> tuple[Settin
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "settings"
-        raise InputError(f"{place} cannot be {first['input']!r}: {first['msg']}.") from None
+        cause = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{place} cannot be {first['input']!r}: {cause}.") from None
 
 
 class _CurveRecorder(Progress):

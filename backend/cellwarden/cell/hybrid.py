@@ -1,0 +1,63 @@
+"""The paper's hybrid: the latents of two encoders, joined under one mixture."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from cellwarden.cell.augmentation import fingerprint, read_cutouts
+from cellwarden.cell.contrastive_settings import ContrastiveSettings, HybridSettings
+from cellwarden.cell.latent_encoder import LatentEncoder, Manifest
+from cellwarden.cell.latent_model import LatentModel, clock_for, encoder_folders, train_encoder
+from cellwarden.inference.weights import tagged, weights_file
+from cellwarden.models import Fitted, Footage
+from cellwarden.progress import Progress
+
+WITH_ENCODERS = ("contrastive", "hybrid")
+"""The registered models that are made of contrastive encoders."""
+
+
+class Hybrid(LatentModel):
+    """Joins two contrastive encoders. Trained ones are reused; give each new one 3 minutes."""
+
+    Settings: ClassVar[type[HybridSettings]] = HybridSettings
+
+    @classmethod
+    def fit(cls, footage: Footage, settings: HybridSettings, progress: Progress) -> Fitted:
+        clock = clock_for(settings.minutes)
+        members = [settings.member(name) for name in settings.encoders]
+        earlier = _trained_before(footage, settings) if settings.reuse else {}
+        missing = [member for member in members if _recipe(member) not in earlier]
+        for member in missing:
+            # So that the second one's missing weights do not waste the first one's training.
+            weights_file(member.encoder)
+        encoders, facts = [], dict[str, str | int | float]()
+        for member in members:
+            if member in missing:
+                share = clock.share(1 / len(missing[missing.index(member) :]))
+                encoder, source = train_encoder(footage, member, share, progress), "trained here"
+            else:
+                run, folder = earlier[_recipe(member)]
+                encoder, source = LatentEncoder.load(folder), f"reused from '{run}'"
+            encoders.append(encoder)
+            facts[member.encoder] = source
+            facts |= {f"{member.encoder}: {k}": v for k, v in encoder.manifest.facts.items()}
+        return cls.fit_mixture(encoders, footage, facts)
+
+
+def _recipe(settings: ContrastiveSettings) -> tuple[str, str]:
+    rest = settings.model_dump_json(exclude={"encoder", "minutes", "cutouts"})
+    return tagged(settings.encoder), rest
+
+
+def _trained_before(
+    footage: Footage, settings: HybridSettings
+) -> dict[tuple[str, str], tuple[str, Path]]:
+    """For each recipe, the run and folder of the encoder that had the most epochs."""
+    cutouts = fingerprint(read_cutouts(settings.cutouts))
+    found = [
+        (Manifest.read(folder), run, folder)
+        for run, saved in footage.earlier(WITH_ENCODERS)
+        for folder in encoder_folders(saved)
+    ]
+    # Among equals the oldest comes last, and that is the run that trained it.
+    found = sorted(found[::-1], key=lambda candidate: candidate[0].epochs)
+    return {_recipe(m.settings): (run, folder) for m, run, folder in found if m.cutouts == cutouts}
