@@ -7,8 +7,8 @@ from functools import cache
 # to import: then it takes a stub of its own. None in sys.modules makes that import fail.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import openvino as ov
-import openvino.opset13 as ops
+import openvino as ov  # noqa: E402
+import openvino.opset13 as ops  # noqa: E402
 
 __all__ = ["core", "ops", "ov"]
 
