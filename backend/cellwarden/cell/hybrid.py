@@ -11,8 +11,7 @@ from cellwarden.inference.weights import tagged, weights_file
 from cellwarden.models import Fitted, Footage
 from cellwarden.progress import Progress
 
-WITH_ENCODERS = ("contrastive", "hybrid")
-"""The registered models that are made of contrastive encoders."""
+_WITH_ENCODERS = ("contrastive", "hybrid")
 
 
 class Hybrid(LatentModel):
@@ -55,9 +54,9 @@ def _trained_before(
     cutouts = fingerprint(read_cutouts(settings.cutouts))
     found = [
         (Manifest.read(folder), run, folder)
-        for run, saved in footage.earlier(WITH_ENCODERS)
+        for run, saved in reversed(footage.earlier(_WITH_ENCODERS))
         for folder in encoder_folders(saved)
     ]
     # Among equals the oldest comes last, and that is the run that trained it.
-    found = sorted(found[::-1], key=lambda candidate: candidate[0].epochs)
+    found.sort(key=lambda candidate: candidate[0].epochs)
     return {_recipe(m.settings): (run, folder) for m, run, folder in found if m.cutouts == cutouts}
