@@ -39,7 +39,7 @@ def test_from_an_empty_workspace_to_verdicts(page, serve, workspace, scene, tmp_
     page.goto(server.url)
     expect(answer(page)).to_contain_text("This workspace is empty")
     page.get_by_role("link", name="1. Import footage").click()
-    expect(page.get_by_label("Dataset name")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Dataset name")).to_be_visible()
     upload(page, shutil.make_archive(tmp_path / "cell", "zip", scene))
     page.get_by_role("button", name="Import").click()
     expect(answer(page)).to_have_text("144 frames in 4 recordings: 90 Ok, 54 unsafe.")
@@ -58,7 +58,7 @@ def test_from_an_empty_workspace_to_verdicts(page, serve, workspace, scene, tmp_
     assert not mask[:, 146:].any()
 
     open_page(page, "Train")
-    page.get_by_role("button", name="play_arrow Train").click()
+    page.get_by_role("button", name=re.compile("Train$")).click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     # The training outlives the tab and the dashboard.
     page.goto("about:blank")

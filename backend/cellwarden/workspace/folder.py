@@ -1,5 +1,6 @@
 """The workspace folder, and safe access to its database from many processes."""
 
+import errno
 import getpass
 import os
 import shutil
@@ -106,15 +107,18 @@ class Workspace:
 
     @contextmanager
     def _connect(self, file: Path, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
-        with (
-            self._lock.acquire(poll_interval=0.003),
-            duckdb.connect(file, read_only=read_only, config=_DUCKDB_CONFIG) as db,
-        ):
-            self._held.db = db
-            try:
+        try:
+            with (
+                self._lock.acquire(poll_interval=0.003),
+                duckdb.connect(file, read_only=read_only, config=_DUCKDB_CONFIG) as db,
+            ):
+                self._held.db = db
                 yield db
-            finally:
-                self._held.db = None
+        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            # A full disk, or another program that has the file open.
+            raise OSError(errno.EIO, str(error), str(file)) from error
+        finally:
+            self._held.db = None
 
     def _create(self) -> None:
         draft = self.folder / "draft.duckdb"
