@@ -74,7 +74,7 @@ class Framing:
 
     def view(self, picture: Picture) -> Picture:
         """(height, width, 3) No pixel outside the mask has any part in it."""
-        shape = getattr(picture, "shape", ())
+        shape: tuple[int, ...] = getattr(picture, "shape", ())
         if len(shape) != 3 or shape[2] != 3 or 0 in shape or picture.dtype != np.uint8:
             found = f"{picture.dtype} {shape}" if shape else type(picture).__name__
             raise InputError(f"A frame must be 8-bit RGB, (height, width, 3), not {found}.")
@@ -122,6 +122,7 @@ class Framing:
             tainted, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
         )
         pure = np.zeros((nearest.max() + 1, 2), np.int16)
+        nearest = np.asarray(nearest, np.intp)
         pure[nearest[tainted == 0]] = np.argwhere(tainted == 0)[:, ::-1]
         region = self._regions[width, height] = _Region((x, y, across, down), pure[nearest])
         return region

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import BaseModel
 
+from cellwarden import models
 from cellwarden.cell.exposure import is_blank
 from cellwarden.cell.framing import Framing
 from cellwarden.cell.patch_training import train
@@ -38,7 +39,7 @@ class _Manifest(BaseModel):
 class PatchMemory:
     """Learns from Ok frames alone, and gives a score and a heatmap in one pass."""
 
-    Settings: ClassVar[type[PatchMemorySettings]] = PatchMemorySettings
+    Settings: ClassVar[type[models.Settings]] = PatchMemorySettings
 
     manifest: _Manifest
     stages: Stages

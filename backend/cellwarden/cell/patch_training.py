@@ -89,28 +89,28 @@ def _learn(
     clean, changed = both
     suspect = find_suspects(clean, changed, watched, rng, progress)
     kept = np.flatnonzero(~suspect)
-    frames = [study.frames[i] for i in kept]
+    frames = [study.frames[i] for i in kept.tolist()]
 
     folds = assign_folds(frames)
     memory, distances = _hold_out(clean, changed, kept, folds, watched, rng, progress)
     if (apart := other_view(distances[0], watched)).any():
         # A view that only one fold holds would be scored as an intrusion from edge to edge, and
         # lift the threshold over real ones. So each view is shared among all folds.
-        for view in (apart, ~apart):
-            folds[view] = np.arange(view.sum()) * FOLDS // view.sum()
+        for group in (apart, ~apart):
+            folds[group] = np.arange(group.sum()) * FOLDS // group.sum()
         memory, distances = _hold_out(clean, changed, kept, folds, watched, rng, progress)
 
     scores = np.empty((2, len(kept)))
     for fold in range(FOLDS):
         allowance = learn_allowance(np.concatenate(distances[:, folds != fold]), watched)
-        for i in np.flatnonzero(folds == fold):
+        for i in np.flatnonzero(folds == fold).tolist():
             scores[:, i] = [heat(grid, allowance, watched).max() for grid in distances[:, i]]
     allowance = learn_allowance(np.concatenate(distances), watched)
     clear = np.flatnonzero(clear_of_cuts(frames, folds))
     return Lesson(
         Recall(framing, shapes, metric, centre, memory, allowance),
         HeldOut([frames[i] for i in clear], scores[0, clear], scores[1, clear]),
-        suspects=[*study.blank, *(study.frames[i] for i in np.flatnonzero(suspect))],
+        suspects=[*study.blank, *(study.frames[i] for i in np.flatnonzero(suspect).tolist())],
         learned=len(kept),
     )
 

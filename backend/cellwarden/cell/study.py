@@ -41,12 +41,12 @@ VISIBLE, COVERED = 25, 0.3
 
 class PatchMemorySettings(Settings):
     encoder: str = Field(
-        "resnet18",
+        default="resnet18",
         title="Encoder",
         description="A pretrained convolutional network, by its name in timm.",
     )
     smallest_object: float = Field(
-        0.1,
+        default=0.1,
         ge=0.01,
         le=0.5,
         title="Smallest object (share of the frame's height)",

@@ -24,27 +24,27 @@ class AlarmSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     false_alarm_rate: float = Field(
-        0.01,
+        default=0.01,
         gt=0,
         le=0.2,
         title="False alarms per frame",
         description="The largest share of Ok frames that may be called unsafe.",
     )
     false_stops_per_hour: float = Field(
-        1.0,
+        default=1.0,
         gt=0,
         title="False stops per hour",
         description="How often normal work may stop the line. Fewer needs a higher threshold.",
     )
     longest_delay_s: float = Field(
-        0.3,
+        default=0.3,
         gt=0,
         le=60,
         title="Longest delay (s)",
         description="How long the rule may wait for more unsafe frames before it stops the line.",
     )
     fps: float = Field(
-        30.0,
+        default=30.0,
         gt=0,
         le=1000,
         title="Camera rate (frames a second)",
