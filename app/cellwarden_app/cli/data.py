@@ -23,8 +23,10 @@ commands = typer.Typer()
 @commands.command("import")
 def import_(
     context: typer.Context,
-    channel: Annotated[str, typer.Argument(help="cell")],
-    paths: Annotated[list[str], typer.Argument(help="Pictures, videos, folders or zips.")],
+    channel: Annotated[str, typer.Argument(help="cell or thermal")],
+    paths: Annotated[
+        list[str], typer.Argument(help="Pictures, videos, label files, folders or zips.")
+    ],
     name: Annotated[str, typer.Option(help="The dataset; made if it is new.")],
     label: Annotated[
         str | None, typer.Option(help="For every file: ok, ko (a person) or an object type.")
@@ -38,10 +40,20 @@ def import_(
     stills_fps: Annotated[
         float | None, typer.Option(help="The rate at which the numbers in stills' names count.")
     ] = None,
+    classes: Annotated[
+        str | None, typer.Option(help="YOLO's class names in the order of their ids: person,robot.")
+    ] = None,
+    skip_missing: Annotated[
+        bool, typer.Option("--skip-missing", help="Leave out labels whose pictures are not there.")
+    ] = False,
     site: Annotated[str | None, typer.Option(help="The guarded place of a new dataset.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Import footage, laid out as [SPLIT/]LABEL/... or given a --label."""
+    """Import footage and its labels.
+
+    Labels come from folders laid out as [SPLIT/]LABEL/..., from --label, or from YOLO, COCO, VOC,
+    CSV or Label Studio files among the paths.
+    """
     options = {"label": label, "split": split, "fps": fps, "stills_fps": stills_fps, "site": site}
     given = {option: value for option, value in options.items() if value is not None}
     imported = run_step(
@@ -51,6 +63,8 @@ def import_(
         channel=channel,
         paths=paths,
         name=name,
+        classes=classes.split(",") if classes else [],
+        skip_missing=skip_missing,
         **given,
     )
     print_json(asdict(imported)) if as_json else print(imported.summary)

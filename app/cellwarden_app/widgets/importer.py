@@ -7,12 +7,13 @@ from cellwarden.importing import DEFAULT_FPS
 from cellwarden.items import KO, OK, SPLITS, clean_name
 from cellwarden.jobs.records import new_job
 from cellwarden.jobs.running import keep_upload, start_job
+from cellwarden.registry import CHANNELS
 from cellwarden_app import served
 from cellwarden_app.in_hand import await_
 from cellwarden_app.widgets.jobs import step
 from cellwarden_app.widgets.words import plain
 
-_FOLDERS, _OBJECT = "As its folders say, else not labelled", "An object"
+_FOLDERS, _OBJECT = "As its folders or label files say, else not labelled", "An object"
 _SHOWS = {
     _FOLDERS: None,
     "Normal work only (Ok)": OK,
@@ -25,19 +26,43 @@ _AUTOMATIC = "As its folders say, else by recording"
 def import_form(dataset: str = "", split: str | None = None) -> None:
     # A new key empties the form, and frees the uploads that it holds in memory.
     round_ = st.session_state.setdefault("imports", 0)
+    known = served.datasets().get(dataset)
+    channel = st.radio(
+        "Channel",
+        list(CHANNELS),
+        list(CHANNELS).index(known.channel) if known else 0,
+        format_func=str.capitalize,
+        captions=[channel.question for channel in CHANNELS.values()],
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    if known and known.channel != channel:
+        dataset = ""
+    elif not known and dataset in CHANNELS:
+        dataset = channel
     with st.form(f"import {round_}", border=False):
         left, right = st.columns(2, gap="large")
         uploads = left.file_uploader(
-            "Upload pictures, videos or zips", accept_multiple_files=True, key=f"uploads {round_}"
+            "Upload pictures, videos, label files or zips",
+            accept_multiple_files=True,
+            key=f"uploads {round_}",
         )
         path = left.text_input(
             "Or a file or folder on this machine",
             placeholder="/data/cell-3",
-            help="Folders may be laid out as [SPLIT/]LABEL/…, such as train/ok and test/ko.",
+            help="Folders may be laid out as [SPLIT/]LABEL/…, such as train/ok and test/ko, "
+            "or hold labels as YOLO, COCO, VOC, CSV or Label Studio's JSON.",
         ).strip()
         name = left.text_input("Dataset name", dataset, help="A new name makes a new dataset.")
-        shows = right.radio("The footage shows", list(_SHOWS))
-        kind = right.text_input("Object type", placeholder="For an object: drill, box, …")
+        shows, kind = _FOLDERS, ""
+        if CHANNELS[channel].labelled_by_boxes:
+            right.caption(
+                "Boxes come from YOLO, COCO, VOC, CSV or Label Studio files beside the pictures. "
+                "Frames that have none can be labelled here afterwards."
+            )
+        else:
+            shows = right.radio("The footage shows", list(_SHOWS))
+            kind = right.text_input("Object type", placeholder="For an object: drill, box, …")
         with right.container(horizontal=True):
             splits = [_AUTOMATIC, *SPLITS]
             chosen = st.selectbox("Split", splits, splits.index(split) if split in splits else 0)
@@ -56,6 +81,13 @@ def import_form(dataset: str = "", split: str | None = None) -> None:
                 placeholder="Unknown",
                 width=150,
             )
+        with right.expander("Label files"):
+            classes = st.text_input(
+                "YOLO classes",
+                placeholder="person, robot",
+                help="In the order of their ids. Needed only where no file names them.",
+            ).strip()
+            skip_missing = st.checkbox("Skip labels whose pictures are missing")
         if not st.form_submit_button("Import", type="primary", icon=":material/upload:"):
             return
     try:
@@ -72,13 +104,15 @@ def import_form(dataset: str = "", split: str | None = None) -> None:
     job.steps.append(
         step(
             "import",
-            channel="cell",
+            channel=channel,
             paths=[*paths, path] if path else paths,
             name=name,
             label=label,
             split=None if chosen == _AUTOMATIC else chosen,
             fps=fps,
             stills_fps=stills_fps,
+            classes=classes.split(",") if classes else [],
+            skip_missing=skip_missing,
         )
     )
     start_job(workspace, job)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cellwarden.cell.reader import Incoming
 from cellwarden.demo import cell
 from cellwarden.evaluating import evaluate
+from cellwarden.frames import Incoming
 from cellwarden.importing import add_frames
 from cellwarden.jobs.records import Step, list_jobs, new_job
 from cellwarden.jobs.running import start_job

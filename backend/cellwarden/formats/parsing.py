@@ -1,0 +1,76 @@
+"""Label files to text and values, within limits."""
+
+import math
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+
+from cellwarden.errors import InputError
+from cellwarden.media.sources import Source
+
+# For a file that holds a whole dataset: COCO's own 118,000 pictures take 450 MB.
+MAX_SET_BYTES = 512 * 2**20
+# For one picture's labels, or a list of classes.
+MAX_SMALL_BYTES = 4 * 2**20
+
+M = TypeVar("M", bound="Entry")
+
+
+class Entry(BaseModel, allow_inf_nan=False, coerce_numbers_to_str=True):
+    """Part of a JSON file. Tools write ids and numbers with quotes and without."""
+
+
+def read_bytes(file: Source, limit: int) -> bytes:
+    try:
+        if not file.path.is_file():
+            raise InputError(f"{file.shown}: not a plain file.")
+        if file.path.stat().st_size > limit:
+            raise InputError(f"{file.shown}: the file is over the limit of {limit >> 20} MB.")
+        return file.path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{file.shown}: {error.strerror}.") from None
+
+
+def read_text(file: Source, limit: int) -> str:
+    try:
+        return read_bytes(file, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{file.shown}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_lines(file: Source, limit: int) -> list[tuple[str, str]]:
+    """The place and text of each line that holds more than blanks or a comment."""
+    lines = enumerate(map(str.strip, read_text(file, limit).splitlines()), 1)
+    return [(f"{file.shown}, line {n}", line) for n, line in lines if line and line[0] != "#"]
+
+
+def read_json(file: Source) -> Any:
+    """The parser refuses nesting deeper than 200."""
+    try:
+        return from_json(read_text(file, MAX_SET_BYTES))
+    except ValueError as error:
+        raise InputError(f"{file.shown}: the JSON cannot be read ({error}).") from None
+
+
+def checked(kind: type[M], value: object, place: str) -> M:
+    try:
+        return kind.model_validate(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        path = "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in first["loc"])
+        where = f"{place}, {path.lstrip('.')}" if path else place
+        cause = "expected an object" if first["type"] == "model_type" else first["msg"].lower()
+        raise InputError(f"{where}: {cause}.") from None
+
+
+def number(place: str, text: str) -> float:
+    """A decimal comma counts as a point: tools that follow the system's language write it."""
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{place}: {text[:40]!r} is not a number.")
+    return value
