@@ -48,7 +48,7 @@ def test_the_default_tags_are_timm_s():
 
 def test_int8_stays_near_full_precision_and_survives_saving(graph, tmp_path):
     low = CpuNetwork.lowered(graph, "int8", [PICTURE])
-    assert 0 < error(low(PICTURE), CpuNetwork(graph)(PICTURE)) < 0.3
+    assert 0 < error(low(PICTURE), CpuNetwork(graph)(PICTURE)) < 0.15
     low.save(tmp_path / "net.xml")
     assert error(CpuNetwork.load(tmp_path / "net.xml", "int8")(PICTURE), low(PICTURE)) == 0
 

@@ -24,8 +24,9 @@ MOST_PIXELS = 518_400
 LEAST_SIDE = 64
 # 320×224 costs little, so a small region is not shrunk below it for the sake of speed.
 AMPLE_PIXELS = 71_680
-# The outermost 1% of a picture is whatever the camera's creep last brought in.
-RIM = 0.01
+# The outermost pixel or two often hold a codec's or a sensor's edge line. No more is cut, since an
+# intruder shows at the edge first.
+RIM = 0.003
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class Framing:
         area = across * down
         wanted = max(OBJECT_PIXELS / (smallest_object * height), math.sqrt(AMPLE_PIXELS / area))
         scale = min(1.0, wanted, math.sqrt(MOST_PIXELS / area))
-        sides = (max(LEAST_SIDE, round(s * scale / COARSEST) * COARSEST) for s in (across, down))
+        # Rounded down unless nearly whole, since time grows with the area.
+        steps = (int(side * scale / COARSEST + 0.27) for side in (across, down))
+        sides = (max(LEAST_SIDE, count * COARSEST) for count in steps)
         return cls(next(sides), next(sides), mask)
 
     @property

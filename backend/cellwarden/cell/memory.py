@@ -13,7 +13,7 @@ from cellwarden.inference.networks import Array
 BATCH, SHORTLIST = 48, 384
 # Entries for each patch of a frame; twice as many were no more accurate. A small region is given
 # as many as FEWEST patches would be, since it may be just where the robot works.
-ENTRIES, FEWEST = 0.6, 340
+ENTRIES, FEWEST = 0.6, 300
 # The patches that a memory is chosen from: 30 MB, however long the footage.
 CANDIDATES = 120_000
 

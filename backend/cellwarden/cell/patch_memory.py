@@ -1,7 +1,7 @@
 """The default cell model: a patch is unusual when no remembered normal patch is like it."""
 
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -13,12 +13,12 @@ from cellwarden.cell.exposure import is_blank
 from cellwarden.cell.framing import Framing
 from cellwarden.cell.patch_training import train
 from cellwarden.cell.patches import STRIDES
-from cellwarden.cell.recall import Recall
+from cellwarden.cell.recall import Learned, Recall
 from cellwarden.cell.study import PatchMemorySettings, Study
 from cellwarden.errors import InputError
 from cellwarden.inference.devices import Precision, has_cuda
 from cellwarden.inference.encoders import Stages
-from cellwarden.inference.networks import CpuNetwork, Network, TorchNetwork
+from cellwarden.inference.networks import CpuNetwork, TorchNetwork
 from cellwarden.media.images import Picture
 from cellwarden.models import Fitted, Footage, Reading
 from cellwarden.progress import Progress
@@ -44,11 +44,15 @@ class PatchMemory:
     manifest: _Manifest
     stages: Stages
     compiled: CpuNetwork
-    recall: Recall
-    _encode: Network = field(init=False)
+    framing: Framing
+    learned: Learned
+    _recall: Recall = field(init=False)
 
     def __post_init__(self) -> None:
-        self._encode = TorchNetwork(self.stages.module()) if has_cuda() else self.compiled
+        encoder = TorchNetwork(self.stages.module()) if has_cuda() else self.compiled
+        self._recall = Recall(self.framing, encoder, self.compiled.shapes, self.learned)
+        # The first call compiles, which must not make the first frame late.
+        self._recall(np.zeros((1, 3, self.framing.height, self.framing.width), np.float32))
 
     @classmethod
     def fit(cls, footage: Footage, settings: PatchMemorySettings, progress: Progress) -> Fitted:
@@ -69,34 +73,28 @@ class PatchMemory:
             "Precision": compiled.precision,
             "Device": "CUDA" if has_cuda() else "CPU (OpenVINO)",
             "Ok frames": study.offered,
-            "Frames learned": lesson.learned,
-            "Patches remembered": len(lesson.recall.memory),
+            "Frames learned": lesson.frames,
+            "Patches remembered": len(lesson.learned.memory),
         }
-        model = cls(manifest, study.stages, compiled, lesson.recall)
+        model = cls(manifest, study.stages, compiled, framing, lesson.learned)
         return Fitted(model, lesson.held_out, lesson.suspects, facts)
 
     def read(self, picture: Picture) -> Reading:
-        framing = self.recall.framing
+        framing = self.framing
         view = framing.view(picture)
         if is_blank(framing.contrast(view), self.manifest.contrast):
             heat = framing.watched * np.float32(self.manifest.blank_score)
         else:
-            heat = self.recall.heat(self._encode(framing.tensor(view)))
+            heat = self._recall(framing.tensor(view))
         return Reading(float(heat.max()), framing.spread(heat))
 
     def save(self, folder: Path) -> None:
         (folder / "patch-memory.json").write_text(self.manifest.model_dump_json(indent=2))
         self.stages.save(folder / "encoder.safetensors")
         self.compiled.save(folder / "encoder.xml")
-        mask = self.recall.framing.mask
-        np.savez_compressed(
-            folder / "memory.npz",
-            metric=self.recall.metric,
-            centre=self.recall.centre,
-            memory=self.recall.memory,
-            allowance=self.recall.allowance,
-            mask=np.empty(0, bool) if mask is None else mask,
-        )
+        mask = self.framing.mask
+        arrays = vars(self.learned) | {"mask": np.empty(0, bool) if mask is None else mask}
+        np.savez_compressed(folder / "memory.npz", **arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -104,10 +102,10 @@ class PatchMemory:
             manifest = _Manifest.model_validate_json((folder / "patch-memory.json").read_bytes())
             with np.load(folder / "memory.npz", allow_pickle=False) as saved:
                 mask = saved["mask"]
-                arrays = [saved[name] for name in ("metric", "centre", "memory", "allowance")]
+                learned = Learned(*(saved[array.name] for array in fields(Learned)))
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{folder}: the saved model is missing or damaged: {error}") from error
         framing = Framing(manifest.width, manifest.height, mask if mask.size else None)
         stages = Stages.load(folder / "encoder.safetensors", manifest.encoder, STRIDES)
         compiled = CpuNetwork.load(folder / "encoder.xml", manifest.precision)
-        return cls(manifest, stages, compiled, Recall(framing, compiled.shapes, *arrays))
+        return cls(manifest, stages, compiled, framing, learned)

@@ -15,7 +15,7 @@ from cellwarden.cell.heat import heat, learn_allowance
 from cellwarden.cell.memory import BATCH, Described, remember
 from cellwarden.cell.metric import Patches, learn_metric
 from cellwarden.cell.patches import Search
-from cellwarden.cell.recall import Describe, Recall
+from cellwarden.cell.recall import Describe, Learned, Recall
 from cellwarden.cell.screening import find_suspects
 from cellwarden.cell.study import Study
 from cellwarden.evaluation.alarm import AlarmSettings, calibrate
@@ -29,15 +29,18 @@ from cellwarden.progress import Progress
 # The metric's sample: 400 pasted things, and 800 patches of each frame.
 METRIC_FRAMES, THINGS, METRIC_PATCHES = 40, 10, 800
 # Frames that set the int8 ranges; and frames, each in two versions, that check a precision.
-RANGE_FRAMES, CHECK_FRAMES = 6, 10
+RANGE_FRAMES, CHECK_FRAMES = 8, 10
+# One copy in three is described at full precision. In a still scene, rounding to 8 bits moves a
+# patch as far as ordinary change does, so it is learned as such, and the run suits any device.
+EXACT_EVERY = 3
 
 
 @dataclass(frozen=True)
 class Lesson:
-    recall: Recall
+    learned: Learned
     held_out: HeldOut
     suspects: Sequence[Item]
-    learned: int
+    frames: int
 
 
 def train(study: Study, seed: int, progress: Progress) -> tuple[Lesson, CpuNetwork]:
@@ -45,9 +48,9 @@ def train(study: Study, seed: int, progress: Progress) -> tuple[Lesson, CpuNetwo
     framing, rng = study.framing, np.random.default_rng(seed)
     graph = study.stages.graph(framing.height, framing.width)
     full = CpuNetwork(graph)
-    learn = partial(_learn, study, full.shapes, rng, progress)
+    learn = partial(_learn, study, full, rng, progress)
     ranged = spread_sample(len(study.views), RANGE_FRAMES, rng)
-    samples = [framing.tensor(study.littered(i, THINGS, rng)[0]) for i in ranged]
+    samples = [framing.tensor(disturb(study.littered(i, THINGS, rng)[0], rng)) for i in ranged]
     trials = [
         framing.tensor(view)
         for i in spread_sample(len(study.views), CHECK_FRAMES, rng)
@@ -55,8 +58,9 @@ def train(study: Study, seed: int, progress: Progress) -> tuple[Lesson, CpuNetwo
     ]
 
     def faithful(lesson: Lesson, network: Network) -> bool:
+        both = [Recall(framing, x, full.shapes, lesson.learned) for x in (network, full)]
         scores = [
-            [lesson.recall.heat(encode(trial)).max() for encode in (network, full)]
+            [recall(trial).max() for recall in both]
             for trial in progress.track("Checking the precision", trials)
         ]
         low, reference = np.array(scores, np.float64).T
@@ -77,15 +81,16 @@ def train(study: Study, seed: int, progress: Progress) -> tuple[Lesson, CpuNetwo
 
 
 def _learn(
-    study: Study, shapes: list[list[int]], rng: Generator, progress: Progress, encode: Network
+    study: Study, full: CpuNetwork, rng: Generator, progress: Progress, encode: Network
 ) -> Lesson:
     framing, watched = study.framing, study.framing.watched
-    metric, centre = _metric(study, shapes, encode, rng, progress)
-    describe = Describe(framing, shapes, metric, centre)
+    metric, centre = _metric(study, full, encode, rng, progress)
+    describe, exactly = (Describe(framing, x, full.shapes, metric, centre) for x in (encode, full))
     both = np.empty((2, len(study.views), watched.sum(), len(centre) + 2), np.float16)
     for i in progress.track("Describing frames and changed copies", range(len(study.views))):
-        for version, view in enumerate((study.views[i], study.disturbed(i, rng))):
-            both[version, i] = describe(encode(framing.tensor(view)))
+        both[0, i] = describe(framing.tensor(study.views[i]))
+        copy = framing.tensor(study.disturbed(i, rng))
+        both[1, i] = describe(copy) if i % EXACT_EVERY else exactly(copy)
     clean, changed = both
     suspect = find_suspects(clean, changed, watched, rng, progress)
     kept = np.flatnonzero(~suspect)
@@ -108,19 +113,22 @@ def _learn(
     allowance = learn_allowance(np.concatenate(distances), watched)
     clear = np.flatnonzero(clear_of_cuts(frames, folds))
     return Lesson(
-        Recall(framing, shapes, metric, centre, memory, allowance),
+        Learned(metric, centre, memory, allowance),
         HeldOut([frames[i] for i in clear], scores[0, clear], scores[1, clear]),
         suspects=[*study.blank, *(study.frames[i] for i in np.flatnonzero(suspect).tolist())],
-        learned=len(kept),
+        frames=len(kept),
     )
 
 
 def _metric(
-    study: Study, shapes: list[list[int]], encode: Network, rng: Generator, progress: Progress
+    study: Study, full: CpuNetwork, encode: Network, rng: Generator, progress: Progress
 ) -> tuple[Array, Array]:
-    features = sum(shape[1] for shape in shapes)
+    features = sum(shape[1] for shape in full.shapes)
     identity = np.eye(features, dtype=np.float32)
-    raw = Describe(study.framing, shapes, identity, np.zeros(features, np.float32))
+    origin = np.zeros(features, np.float32)
+    raw, exactly = (
+        Describe(study.framing, x, full.shapes, identity, origin) for x in (encode, full)
+    )
     sample = spread_sample(len(study.views), METRIC_FRAMES, rng).tolist()
     normal, foreign = [], []
     for turn, i in enumerate(progress.track("Learning which differences matter", sample)):
@@ -129,7 +137,8 @@ def _metric(
             views = study.disturbed(i, rng), littered
         else:
             views = study.views[i], disturb(littered, rng, creep=(0, 0))
-        usual, strange = (raw(encode(study.framing.tensor(view))) for view in views)
+        plain, pasted = map(study.framing.tensor, views)
+        usual, strange = raw(plain) if turn % EXACT_EVERY else exactly(plain), raw(pasted)
         normal.append(usual[rng.permutation(len(usual))[:METRIC_PATCHES]])
         foreign.append(strange[shown])
     folds = assign_folds([study.frames[i] for i in sample])

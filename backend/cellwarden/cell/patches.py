@@ -13,29 +13,29 @@ from cellwarden.inference.runtime import ops, ov
 STRIDES = (4, 8, 16)
 # Patches are looked up a square tile at a time, among the entries that were seen nearest to it:
 # those of about REACH patches, a quarter of the picture by default. So time grows only with area.
-TILE, REACH = 6, 340
+TILE, REACH = 6, 300
 # Finding a patch's like 30 patches away (a picture's height, by default) costs half the spread of
 # normal patches: a moving arm is still found, and a familiar look far from its place less so.
 PLACE_COST = 0.5 / 30
 
 
-def describer(maps: Sequence[Sequence[int]], metric: Array) -> CpuNetwork:
-    """Feature maps of these shapes, one for each of `STRIDES`, to (patches, dimensions).
+def descriptions(maps: Sequence[ov.Output], metric: Array) -> ov.Node:
+    """Feature maps, one for each of `STRIDES`, to (patches, dimensions).
 
     `metric` is (the maps' channels together, dimensions).
     """
-    inputs = [ops.parameter(list(shape), np.float32) for shape in maps]
-    fine, middle, coarse = inputs
+    shapes = [list(x.get_shape()) for x in maps]
+    fine, middle, coarse = maps
     fine = ops.avg_pool(fine, [2, 2], [0, 0], [0, 0], [2, 2], True, "ceil")
-    parts = np.split(metric, np.cumsum([shape[1] for shape in maps])[:-1])
+    parts = np.split(metric, np.cumsum([shape[1] for shape in shapes])[:-1])
     fine, middle, coarse = (
         # Unit length leaves what a patch shows and drops how brightly it shows it.
         _project(ops.normalize_l2(x, [1], 1e-6, "add"), part)
         for x, part in zip((fine, middle, coarse), parts, strict=True)
     )
-    context = ops.interpolate(coarse, np.array(maps[1][2:]), "linear_onnx", "sizes", axes=[2, 3])
+    context = ops.interpolate(coarse, np.array(shapes[1][2:]), "linear_onnx", "sizes", axes=[2, 3])
     patches = ops.transpose(ops.add(ops.add(fine, middle), context), [0, 2, 3, 1])
-    return CpuNetwork(ov.Model([ops.reshape(patches, [-1, metric.shape[1]], False)], inputs))
+    return ops.reshape(patches, [-1, metric.shape[1]], False)
 
 
 def _project(x: ov.Node, matrix: Array) -> ov.Node:
@@ -60,9 +60,13 @@ class Search:
 
         queries = ops.parameter([len(cells), memory.shape[1]], np.float32)
         # |q - m|² = |q|² + (|m|² - 2 q·m), and only the bracket depends on the entry.
-        across = ops.constant(np.ascontiguousarray(-2 * known.transpose(0, 2, 1)))
-        products = ops.matmul(ops.gather(queries, asked, 0), across, False, False)
-        nearest = ops.reduce_min(ops.add(products, ops.constant((known**2).sum(2)[:, None])), [2])
+        # A column of ones lets one product give the whole bracket.
+        known = np.concatenate([-2 * known, (known**2).sum(2, keepdims=True)], axis=2)
+        extended = ops.concat([queries, ops.constant(np.ones((len(cells), 1), np.float32))], 1)
+        across = ops.constant(np.ascontiguousarray(known.transpose(0, 2, 1)))
+        nearest = ops.reduce_min(
+            ops.matmul(ops.gather(extended, asked, 0), across, False, False), [2]
+        )
         nearest = ops.gather(ops.reshape(nearest, [-1], False), slots, 0)
         squares = ops.add(nearest, ops.reduce_sum(ops.multiply(queries, queries), [1]))
         self._network = CpuNetwork(ov.Model([ops.sqrt(ops.relu(squares))], [queries]))

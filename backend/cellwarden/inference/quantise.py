@@ -50,10 +50,20 @@ def quantise(graph: ov.Model, samples: Iterable[NDArray[np.generic]]) -> ov.Mode
     for node in convolutions:
         kernel = node.input_value(1).get_node().get_data().astype(np.float32)
         step = np.maximum(np.abs(kernel).max((1, 2, 3), keepdims=True), 1e-12) / WEIGHT_LIMIT
-        whole = ops.convert(ops.constant(np.rint(kernel / step).astype(np.int8)), np.float32)
+        whole = ops.convert(ops.constant(_round(kernel / step)), np.float32)
         node.input(1).replace_source_output(ops.multiply(whole, ops.constant(step)).output(0))
     graph.validate_nodes_and_infer_types()
     return graph
+
+
+def _round(kernel: NDArray[np.float32]) -> NDArray[np.int8]:
+    """Each weight's rounding error is passed to the next in its window, so the window's sum holds.
+
+    Neighbouring activations are alike, so this halves the error of plain rounding.
+    """
+    running = np.rint(kernel.reshape(*kernel.shape[:2], -1).cumsum(2))
+    whole = np.diff(running, axis=2, prepend=0).clip(-WEIGHT_LIMIT, WEIGHT_LIMIT)
+    return whole.reshape(kernel.shape).astype(np.int8)
 
 
 def _before_pooling(source: ov.Output) -> ov.Output:
