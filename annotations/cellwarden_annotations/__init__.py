@@ -1,1 +1,1 @@
-"""Queues, review, agreement, label formats and Label Studio."""
+"""Labelling by people: strokes, queues, suggestions, review, agreement and label formats."""

@@ -1,18 +1,16 @@
-"""Giving frames their labels."""
+"""Giving frames their labels and boxes. Each function writes as the workspace's user."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cellwarden.errors import InputError
-from cellwarden.items import KO, OK, TEST, Box, clean_label
+from cellwarden.items import TEST, Box, clean_label
 from cellwarden.prose import counted, label_name
-from cellwarden.registry import get_channel
-from cellwarden.workspace.datasets import Dataset, get_dataset
+from cellwarden.workspace.datasets import get_dataset, list_items
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.label_states import Held, list_held
-from cellwarden.workspace.labels import PERSON, NewLabel, add_labels
-
-PERSON_BOX = "person"
+from cellwarden.workspace.label_history import last_key
+from cellwarden_annotations.recording import record
+from cellwarden_annotations.strokes import Stroke
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Relabelled:
     label: str
     frames: int
     flagged: int
-    """Test frames that were labelled in sight of a run's results, and wait for a review."""
+    """Test frames that were changed in sight of a run's results, and wait for a review."""
     in_doubt: int
     """Frames on which someone else says otherwise. They have no label until a review."""
 
@@ -44,45 +42,72 @@ def relabel(
     label: str,
     *,
     seen_run: str | None = None,
+    point: tuple[float, float] | None = None,
 ) -> Relabelled:
-    """Give frames one label, as the workspace's user.
+    """Give frames one label and, with `point`, the object's place in pixels.
 
     Name `seen_run` when a run's results were in view. Test labels that follow a model flatter it,
     so each test frame that this changes is flagged for review.
     """
-    label = clean_label(label)
-    with workspace.write("label") as write:
-        found = get_dataset(workspace, dataset)
-        if get_channel(found.channel).labelled_by_boxes:
-            raise InputError(f"'{found.name}' is labelled with boxes: its frames take no label.")
-        frames = held_frames(workspace, found, items).values()
-        new = [replace(with_label(frame, label), run=seen_run) for frame in frames]
+    label, items = clean_label(label), list(map(int, items))
+    given = {"point": point} if point else {}
+    strokes = [Stroke.of(items=items, label=label, run=seen_run, **given)]
+    tests = list_items(workspace, get_dataset(workspace, dataset), ids=items, splits=[TEST])
+    flagged = [frame.id for frame in tests if seen_run and frame.label != label]
+    if flagged:
         why = f"Changed in sight of the results of '{seen_run}'."
-        flags = [
-            NewLabel(frame.item, None, act="flag", run=seen_run, comment=why)
-            for frame in frames
-            if seen_run and frame.split == TEST and frame.label != label
-        ]
-        add_labels(write, found, new + flags, PERSON)
-        write.detail = {"dataset": found.name, "label": label, "frames": len(new)}
-        after = list_held(workspace, replace(found, version=write.entry), items).values()
-    return Relabelled(label, len(new), len(flags), sum(bool(frame.doubt) for frame in after))
+        strokes.append(Stroke(act="flag", items=flagged, run=seen_run, comment=why))
+    count = record(workspace, dataset, *strokes)
+    in_doubt = list_items(workspace, get_dataset(workspace, dataset), ids=items, labels=[None])
+    return Relabelled(label, count, len(flagged), len(in_doubt))
 
 
-def held_frames(workspace: Workspace, dataset: Dataset, items: Sequence[int]) -> dict[int, Held]:
-    held = list_held(workspace, dataset, items)
-    if strangers := [item for item in items if item not in held]:
-        raise InputError(f"'{dataset.name}' has no frame with the id {strangers[0]}.")
-    return held
+def set_boxes(
+    workspace: Workspace, dataset: str, items: Sequence[int], boxes: Sequence[Box] | None
+) -> int:
+    """Replace the frames' boxes. No boxes says "nothing here"; None says "not yet labelled"."""
+    return record(workspace, dataset, Stroke.of(items=items, boxes=boxes))
 
 
-def with_label(frame: Held, label: str) -> NewLabel:
-    """The frame under a new label. Its point and the boxes of the old label's class follow."""
-    boxes: tuple[Box, ...] | None = frame.boxes
-    if boxes is not None and frame.label not in (None, label):
-        old, new = (PERSON_BOX if name == KO else name for name in (frame.label, label))
-        renamed = (replace(box, label=new or "") if box.label == old else box for box in boxes)
-        boxes = tuple(box for box in renamed if box.label != OK)
-        if not boxes and label != OK:
-            boxes = None  # "nothing here" no longer holds
-    return NewLabel(frame.item, label, boxes, None if label == OK else frame.point)
+def mark_unsure(workspace: Workspace, dataset: str, items: Sequence[int]) -> int:
+    """Leave the frames to a reviewer. Until then they have no label."""
+    return record(workspace, dataset, Stroke.of(act="unsure", items=items))
+
+
+def skip(workspace: Workspace, dataset: str, items: Sequence[int]) -> int:
+    """Leave the frames to other annotators."""
+    return record(workspace, dataset, Stroke.of(act="skip", items=items))
+
+
+def interpolate(workspace: Workspace, dataset: str, items: Sequence[int]) -> int:
+    """Fill in boxes between the key frames among `items`, which are in recording order."""
+    return record(workspace, dataset, Stroke.of(act="interpolate", items=items))
+
+
+def undo(workspace: Workspace, dataset: str) -> int:
+    """Take back the user's last stroke that still stands. The history keeps both."""
+    key = last_key(workspace, get_dataset(workspace, dataset))
+    if key is None:
+        raise InputError(f"{workspace.user} has nothing to undo in '{dataset}'.")
+    return record(workspace, dataset, Stroke(act="undo", undoes=key))
+
+
+def frames_of(
+    workspace: Workspace,
+    dataset: str,
+    recording: str,
+    first: int | None = None,
+    last: int | None = None,
+) -> list[int]:
+    """The ids of a recording's frames with the numbers `first` to `last`, both included."""
+    frames = list_items(workspace, get_dataset(workspace, dataset), recording=recording)
+    if not frames:
+        raise InputError(f"'{dataset}' has no recording named '{recording}'.")
+    ends = frames[0].position, frames[-1].position
+    first, last = ends[0] if first is None else first, ends[1] if last is None else last
+    if found := [frame.id for frame in frames if first <= frame.position <= last]:
+        return found
+    raise InputError(
+        f"'{recording}' has no frame from {first} to {last}: "
+        f"its numbers run from {ends[0]} to {ends[1]}."
+    )

@@ -1,40 +1,214 @@
-"""Where each frame's labelling stands, and how it came to."""
+"""Where each frame's labelling stands."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from cellwarden.items import Box
+from numpy.typing import NDArray
+
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.labels import AMONG, id_list, read_boxes
+from cellwarden.workspace.label_history import REVIEWS, span
+from cellwarden.workspace.label_setups import get_setup
+from cellwarden.workspace.labels import AMONG, id_list
 
-Doubt = Literal["clash", "unsure", "returned"]
+# Steps of the golden ratio spread the frames that are labelled twice evenly over a recording.
+_TWICE = "({} * 0.6180339887498949::DOUBLE) % 1 < $overlap"
+# One row for each frame that anyone has said anything about, as it concerns $user.
+_STATES = f"""
+    WITH heard AS (
+        SELECT item,
+            list(annotator ORDER BY id) FILTER (annotator IS NOT NULL) AS people,
+            bool_or(annotator = $user AND act != 'return') AS mine,
+            bool_or(act IN {REVIEWS}) AS settled,
+            arg_max(act, id) IN {REVIEWS} AS reviewed,
+            arg_max(comment, id) FILTER (act = 'return') AS comment,
+            arg_max(struct_pack(label, boxes, x, y), (annotator IS NOT DISTINCT FROM $user, id))
+                AS nearest
+        FROM standing($dataset, $version, low := $low, high := $high) GROUP BY item
+    ),
+    past AS (
+        SELECT item,
+            bool_or(annotator = $user AND act = 'skip') AS skipped,
+            bool_or(annotator = $user AND act IN ('label', 'unsure')) AS authored,
+            bool_or(annotator IS NOT NULL AND act IN ('label', 'unsure')) AS has_author,
+            arg_max(act, id) FILTER (act = 'flag' OR act IN {REVIEWS}) = 'flag' AS flagged
+        FROM said($dataset, $version, low := $low, high := $high) GROUP BY item
+    )
+    SELECT item, held.label, held.boxes, x, y, origin, doubt, people, nearest, comment,
+        coalesce(mine, false) AS mine, coalesce(reviewed, false) AS reviewed,
+        coalesce(skipped, false) AS skipped, coalesce(flagged, false) AS flagged,
+        coalesce(authored, false) AS authored, has_author,
+        if($by_boxes, held.boxes, held.label) IS NOT NULL AS done,
+        coalesce(
+            {_TWICE.format("item")} AND len(people) = 1
+            AND NOT settled AND NOT mine AND done, false
+        ) AS wants_second
+    FROM past LEFT JOIN heard USING (item)
+    LEFT JOIN labelled($dataset, $version, low := $low, high := $high) AS held USING (item)
+"""
 
 
-class Held(NamedTuple):
-    """What holds for a frame. One in doubt has no label, boxes or point."""
-
-    item: int
+class Frame(NamedTuple):
+    recording: str
+    position: int
     width: int
     height: int
     split: str | None
+
+
+class State(NamedTuple):
+    """A frame as one person is to see it. In doubt, it shows their own word or else the latest."""
+
+    item: int
     label: str | None
-    boxes: tuple[Box, ...] | None
-    point: tuple[float, float] | None
-    doubt: Doubt | None
+    boxes: str | None
+    """JSON, as stored."""
+    x: float | None
+    y: float | None
+    origin: str | None
+    doubt: str | None
+    people: list[str] | None
+    comment: str | None
+    reviewed: bool
+    flagged: bool
+    skipped: bool
 
 
-def list_held(workspace: Workspace, dataset: Dataset, items: Sequence[int]) -> dict[int, Held]:
+class Standing(NamedTuple):
+    """In frames."""
+
+    frames: int
+    labelled: int
+    unsure: int
+    clashing: int
+    returned: int
+    flagged: int
+    reviewed: int
+    unreviewed: int
+    """Labelled by a person, and not looked at by a reviewer since."""
+
+
+def _about(
+    workspace: Workspace, dataset: Dataset, by_boxes: bool, items: Sequence[int] | None = None
+) -> dict[str, Any]:
+    low, high = (0, 2**62) if items is None else span(items)
+    overlap = get_setup(workspace, dataset).overlap
+    which = {"dataset": dataset.id, "version": dataset.version, "low": low, "high": high}
+    return which | {"user": workspace.user, "by_boxes": by_boxes, "overlap": overlap}
+
+
+def list_frames(workspace: Workspace, dataset: Dataset, items: Sequence[int]) -> dict[int, Frame]:
     """Items of other datasets are left out."""
     with workspace.read() as db:
         rows = db.execute(
-            "SELECT id, width, height, split, label, boxes, x, y, doubt FROM frames(?, ?) "
-            f"WHERE id {AMONG}",
-            [dataset.id, dataset.version, id_list(items)],
+            f"""
+            SELECT items.id, recording, position, width, height, arg_max(split, splits.id)
+            FROM items LEFT JOIN splits ON item = items.id
+            WHERE items.dataset = ? AND items.id {AMONG} GROUP BY ALL
+            """,
+            [dataset.id, id_list(items)],
         ).fetchall()
-    return {
-        item: Held(
-            item, width, height, split, label, read_boxes(boxes), None if x is None else (x, y), why
-        )
-        for item, width, height, split, label, boxes, x, y, why in rows
-    }
+    return {row[0]: Frame._make(row[1:]) for row in rows}
+
+
+def list_states(
+    workspace: Workspace, dataset: Dataset, *, by_boxes: bool, since: int = 0, blind: bool = False
+) -> list[State]:
+    """Of the frames that were written to after audit entry `since`.
+
+    With `blind`, a frame that waits for this user's second opinion shows as not yet labelled.
+    """
+    with workspace.read() as db:
+        changed = db.execute(
+            "SELECT DISTINCT item FROM labels WHERE dataset = ? AND entry > ? AND entry <= ?",
+            [dataset.id, since, dataset.version],
+        ).fetchall()
+        if not changed:
+            return []
+        rows = db.execute(
+            f"""
+            SELECT item, if(doubt IS NULL, label, nearest.label),
+                if(doubt IS NULL AND NOT (mine AND nearest.boxes NOTNULL), boxes, nearest.boxes),
+                if(doubt IS NULL, x, nearest.x), if(doubt IS NULL, y, nearest.y),
+                origin, doubt, people, comment, reviewed, flagged, skipped, wants_second
+            FROM ({_STATES})
+            """,
+            _about(workspace, dataset, by_boxes, [item for (item,) in changed]),
+        ).fetchall()
+    states = {row[0]: row[1:-2] if not (blind and row[-1]) else None for row in rows}
+    skipped = {row[0] for row in rows if row[-2]}
+    blank = (None,) * 8 + (False, False)
+    return [
+        State._make((item, *(states.get(item) or blank), item in skipped)) for (item,) in changed
+    ]
+
+
+def work_table(
+    workspace: Workspace, dataset: Dataset, *, by_boxes: bool
+) -> dict[str, NDArray[Any]]:
+    """For each frame in recording order, what it needs from this user or from a reviewer."""
+    with workspace.read() as db:
+        return db.execute(
+            f"""
+            SELECT id AS item,
+                {_TWICE.format("id")} AS twice,
+                coalesce(doubt IS NULL AND NOT done, true) AS bare,
+                coalesce(wants_second, false) AS wants_second,
+                coalesce(doubt = 'returned' AND (authored OR NOT has_author), false) AS returned,
+                coalesce(skipped, false) AS skipped,
+                coalesce(doubt = 'unsure' AND mine, false) AS unsure,
+                coalesce(doubt IN ('clash', 'unsure') OR flagged, false) AS undecided,
+                coalesce(done AND people IS NOT NULL AND NOT reviewed, false) AS unreviewed
+            FROM items LEFT JOIN ({_STATES}) ON item = id
+            WHERE dataset = $dataset AND entry <= $version ORDER BY recording, position, id
+            """,
+            _about(workspace, dataset, by_boxes),
+        ).fetchnumpy()
+
+
+def count_states(workspace: Workspace, dataset: Dataset, *, by_boxes: bool) -> Standing:
+    with workspace.read() as db:
+        [row] = db.execute(
+            f"""
+            SELECT (SELECT count(*) FROM items WHERE dataset = $dataset AND entry <= $version),
+                count(*) FILTER (done), count(*) FILTER (doubt = 'unsure'),
+                count(*) FILTER (doubt = 'clash'), count(*) FILTER (doubt = 'returned'),
+                count(*) FILTER (flagged AND doubt IS NULL), count(*) FILTER (done AND reviewed),
+                count(*) FILTER (done AND people IS NOT NULL AND NOT reviewed)
+            FROM ({_STATES})
+            """,
+            _about(workspace, dataset, by_boxes),
+        ).fetchall()
+    return Standing._make(row)
+
+
+def frame_table(workspace: Workspace, dataset: Dataset) -> dict[str, NDArray[Any]]:
+    """The columns of the frames that labelling does not change, in recording order."""
+    with workspace.read() as db:
+        return db.execute(
+            """
+            SELECT items.id AS item, recording, position, coalesce(time_s, -1) AS time_s, sha256,
+                width, height, coalesce(split = 'test', false) AS test
+            FROM items LEFT JOIN (
+                SELECT item, arg_max(split, id) AS split FROM splits WHERE dataset = $1 GROUP BY 1
+            ) ON item = items.id
+            WHERE dataset = $1 AND entry <= $2 ORDER BY recording, position, items.id
+            """,
+            [dataset.id, dataset.version],
+        ).fetchnumpy()
+
+
+def frames_stamp(workspace: Workspace, dataset: Dataset) -> tuple[str, int]:
+    """A name for the dataset that no other workspace uses, and the last change of its frames."""
+    with workspace.read() as db:
+        [(born, changed)] = db.execute(
+            """
+            SELECT hash, greatest(
+                (SELECT max(entry) FROM items WHERE dataset = $1),
+                (SELECT max(entry) FROM splits WHERE dataset = $1),
+                (SELECT max(entry) FROM label_setups WHERE dataset = $1), 0
+            ) FROM datasets JOIN audit ON seq = entry WHERE id = $1
+            """,
+            [dataset.id],
+        ).fetchall()
+    return born, changed

@@ -1,0 +1,100 @@
+const BLANK = Object.freeze({ label: null, boxes: null, point: null, doubt: null, people: [] });
+// What the timeline draws. Where frames share a pixel, the highest code shows.
+export const CODES = { none: 0, skipped: 1, calm: 2, firstClass: 3, doubt: 255 };
+
+/** A dataset's frames by their place in recording order, and what is said about each. */
+export class Frames {
+  #saved = [];
+  #unsaved = new Map();
+  hints = null;
+  version = 0;
+
+  constructor(answer) {
+    Object.assign(this, answer, answer.columns);
+    this.length = this.item.length;
+    this.place = new Map(this.item.map((item, at) => [item, at]));
+    this.looks = new Map(answer.looks.map(([name, title, colour], at) => [name, { title, colour, at }]));
+    this.recordings = answer.recordings.map(([name, first], at, all) => {
+      return { name, first, last: (all[at + 1]?.[1] ?? this.length) - 1, number: at };
+    });
+    this.recordingOf = new Array(this.length);
+    for (const one of this.recordings) this.recordingOf.fill(one, one.first, one.last + 1);
+    this.codes = new Uint8Array(this.length);
+    this.counts = { labelled: 0, reviewed: 0, clash: 0, unsure: 0, returned: 0, flagged: 0 };
+  }
+
+  state(at) {
+    return this.#unsaved.get(at) ?? this.#saved[at] ?? BLANK;
+  }
+
+  isLabelled(state) {
+    return !state.doubt && (this.byBoxes ? state.boxes : state.label) !== null;
+  }
+
+  look(name) {
+    return this.looks.get(name) ?? { title: name, colour: "#8A8F98", at: this.looks.size };
+  }
+
+  suggestion(at) {
+    return [null, "ok", "ko"][this.hints?.suggestion[at] ?? 0];
+  }
+
+  placeName(at) {
+    const time = this.time_s[at] < 0 ? "" : ` · ${this.time_s[at].toFixed(1)} s`;
+    return `frame ${this.position[at]}${time}`;
+  }
+
+  /** Takes the server's word for the frames in `rows`, and lays the outbox's strokes over it. */
+  update(rows, letters) {
+    for (const at of [...this.#unsaved.keys()]) this.#change(at, () => this.#unsaved.delete(at));
+    for (const [item, label, boxes, x, y, origin, doubt, people, comment, reviewed, flagged, skipped] of rows) {
+      const at = this.place.get(item);
+      const said = { label, boxes: JSON.parse(boxes), point: x === null ? null : [x, y], origin };
+      const state = { ...said, doubt, people: people ?? [], comment, reviewed, flagged, skipped };
+      if (at !== undefined) this.#change(at, () => (this.#saved[at] = state));
+    }
+    for (const letter of letters) this.foresee(letter);
+  }
+
+  /** Shows a stroke's effect before the server has confirmed it. */
+  foresee({ user, stroke, restores }) {
+    const lay = (at, state) => this.#change(at, () => this.#unsaved.set(at, { ...state, unsaved: true }));
+    for (const [at, state] of restores ?? []) lay(at, state);
+    for (const item of stroke.items) {
+      const at = this.place.get(item);
+      if (at !== undefined) lay(at, after(this.state(at), stroke, user));
+    }
+  }
+
+  #change(at, write) {
+    this.#count(this.state(at), -1);
+    write();
+    const state = this.state(at);
+    this.#count(state, 1);
+    const name = this.byBoxes ? state.boxes?.[0]?.label : state.label;
+    if (state.doubt || state.flagged) this.codes[at] = CODES.doubt;
+    else if (!this.isLabelled(state)) this.codes[at] = state.skipped ? CODES.skipped : CODES.none;
+    else if (!name || name === "ok") this.codes[at] = CODES.calm;
+    else this.codes[at] = Math.min(CODES.doubt - 1, CODES.firstClass + this.look(name).at);
+  }
+
+  #count(state, sign) {
+    if (state.doubt) this.counts[state.doubt] += sign;
+    else if (state.flagged) this.counts.flagged += sign;
+    if (!this.isLabelled(state)) return;
+    this.counts.labelled += sign;
+    if (state.reviewed) this.counts.reviewed += sign;
+  }
+}
+
+function after(state, stroke, user) {
+  const { act, comment } = stroke;
+  if (act === "interpolate") return state;
+  if (act === "skip") return { ...state, skipped: true };
+  if (act === "unsure") return { ...state, label: null, doubt: "unsure", people: [user] };
+  if (act === "return") return { ...state, doubt: "returned", comment, flagged: false };
+  const reviewed = act !== "label";
+  const next = { ...state, doubt: null, origin: "person", people: [user], reviewed };
+  for (const field of ["label", "boxes", "point"]) if (field in stroke) next[field] = stroke[field];
+  return { ...next, flagged: state.flagged && !reviewed };
+}

@@ -1,0 +1,181 @@
+"""What the server tells the studio. Lists go as columns or rows: 100,000 objects would be slow."""
+
+import threading
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from cellwarden.errors import InputError
+from cellwarden.evaluation.style import Look
+from cellwarden.items import KO
+from cellwarden.jobs.records import Step, get_job, list_jobs, new_job
+from cellwarden.jobs.running import start_job
+from cellwarden.prose import duration, label_name
+from cellwarden.surveying import read_survey, suggesting_run, survey_file
+from cellwarden.workspace.datasets import Dataset, get_dataset
+from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.label_setups import get_setup
+from cellwarden.workspace.label_states import frame_table, frames_stamp, list_states
+from cellwarden_annotations import history as histories
+from cellwarden_annotations.classes import PERSON_BOX, by_boxes, list_classes
+from cellwarden_annotations.queues import hand_back, hand_out
+from cellwarden_annotations.recording import record
+from cellwarden_annotations.strokes import Stroke
+from cellwarden_annotations.suggestions import Hints, get_hints
+from cellwarden_app import served
+from cellwarden_app.studio.questions import AboutFrame, AboutRun, Leave, Question, Sync
+
+_starting = threading.Lock()
+
+
+def frames(asked: Question) -> dict[str, Any]:
+    workspace = _as(asked.user)
+    with workspace.read():
+        dataset = get_dataset(workspace, asked.dataset)
+        table, classes = frame_table(workspace, dataset), list_classes(workspace, dataset)
+        born, stamp = frames_stamp(workspace, dataset)
+        setup = get_setup(workspace, dataset)
+    recordings = table.pop("recording")
+    firsts = np.flatnonzero(np.append(True, recordings[1:] != recordings[:-1])[: len(recordings)])
+    among: list[str | None] = [n for n in (*classes.labels, *classes.boxes) if n != PERSON_BOX]
+    return {
+        "user": workspace.user,
+        "born": born,
+        "stamp": stamp,
+        "byBoxes": by_boxes(dataset),
+        "suggestOnTest": setup.suggest_on_test,
+        "labels": classes.labels,
+        "boxClasses": classes.boxes,
+        "looks": [
+            [name, label_name(name), Look(KO if name == PERSON_BOX else name, among).colour]
+            for name in {*classes.labels, *classes.boxes}
+        ],
+        "recordings": [[recordings[first], first] for first in firsts.tolist()],
+        "columns": {name: column.tolist() for name, column in table.items()},
+    }
+
+
+def sync(asked: Sync) -> dict[str, Any]:
+    workspace = _as(asked.user)
+    born, stamp = _frames_stamp(asked.dataset)
+    if born != asked.born:
+        raise InputError("This server shows another workspace now. Reload the page.")
+    strokes, refused = [], {}
+    for fields in asked.strokes:
+        try:
+            strokes.append(Stroke.read(fields))
+        except InputError as error:
+            refused[str(fields.get("key"))] = str(error)
+    if strokes:
+        record(workspace, asked.dataset, *strokes, refused=refused)
+
+    dataset, states, handout = _dataset(asked.dataset), [], None
+    if dataset.version != asked.since:
+        blind = asked.order != "review"
+        states = list_states(
+            workspace, dataset, by_boxes=by_boxes(dataset), since=asked.since, blind=blind
+        )
+    if asked.hand_out:
+        known = _hints(dataset, asked.run) if asked.order in ("stretches", "doubtful") else None
+        handout = hand_out(
+            workspace, dataset.name, asked.order, start=asked.start, run=asked.run, hints=known
+        )
+    return {
+        "version": dataset.version,
+        "stamp": stamp,
+        "refused": refused,
+        "states": states,
+        "handout": handout and asdict(handout),
+        "runs": [r.name for r in served.runs().values() if r.dataset.channel == dataset.channel],
+        "surveyed": _surveyed(dataset, asked.run),
+        "job": _job(asked.job),
+    }
+
+
+def hints(asked: AboutRun) -> dict[str, Any]:
+    dataset = _dataset(asked.dataset)
+    surveyed, known = _surveyed(dataset, asked.run), _hints(dataset, asked.run)
+    marked = np.flatnonzero(~np.isnan(known.peak[:, 0]))
+    return {
+        "surveyed": surveyed,
+        "compared": known.compared,
+        "novelty": (known.novelty * 255).astype(int).tolist(),
+        "stretch": known.stretch.tolist(),
+        "suggestion": (known.suggested.astype(int) + known.unsafe).tolist(),
+        "doubt": (known.doubt * 255).astype(int).tolist(),
+        "peaks": dict(zip(marked.tolist(), known.peak[marked].round(1).tolist(), strict=True)),
+    }
+
+
+def survey(asked: AboutRun) -> dict[str, Any]:
+    """Starts a job for what is not surveyed yet, unless one is under way."""
+    workspace, dataset = _as(asked.user), _dataset(asked.dataset)
+    run = suggesting_run(workspace, dataset, asked.run) if asked.run else None
+    known = _hints(dataset, None)
+    if known.compared and len(read_survey(workspace, dataset, run)) == len(known.items):
+        return {"job": None}
+    step = Step(kind="survey", arguments={"dataset": dataset.name, "run": asked.run})
+    with _starting:
+        job = next(
+            (job for job in list_jobs(workspace) if job.state == "running" and job.steps == [step]),
+            None,
+        ) or start_job(workspace, new_job(workspace, f"Look through {dataset.name}", [step]))
+    return {"job": job.id}
+
+
+def history(asked: AboutFrame) -> list[dict[str, Any]]:
+    return list(map(asdict, histories.history(served.workspace(), asked.dataset, asked.item)))
+
+
+def leave(asked: Leave) -> None:
+    hand_back(_as(asked.user), asked.dataset, asked.order)
+
+
+def _as(user: str) -> Workspace:
+    return _opened(served.workspace(), user)
+
+
+@lru_cache(64)
+def _opened(workspace: Workspace, user: str) -> Workspace:
+    return Workspace(workspace.folder, user)
+
+
+def _dataset(name: str) -> Dataset:
+    return served.datasets().get(name) or get_dataset(served.workspace(), name)
+
+
+@served.until_changed
+def _frames_stamp(name: str) -> tuple[str, int]:
+    with served.workspace().read():
+        return frames_stamp(served.workspace(), get_dataset(served.workspace(), name))
+
+
+def _surveyed(dataset: Dataset, run: str | None) -> str:
+    """Changes whenever a survey saves."""
+    files = (
+        survey_file(served.workspace(), dataset, r) for r in (None, served.runs().get(run or ""))
+    )
+    return " ".join([run or "", *(str(file.stat().st_mtime_ns) for file in files if file.exists())])
+
+
+def _hints(dataset: Dataset, run: str | None) -> Hints:
+    stamp = _frames_stamp(dataset.name), _surveyed(dataset, run)
+    return _hints_at(dataset.name, run, stamp)
+
+
+@lru_cache(4)
+def _hints_at(dataset: str, run: str | None, _stamp: object) -> Hints:
+    return get_hints(served.workspace(), _dataset(dataset), run)
+
+
+def _job(job_id: str | None) -> dict[str, Any] | None:
+    job = get_job(served.workspace(), job_id) if job_id else None
+    if job is None or job.state == "done":
+        return None
+    if job.state != "running":
+        return {"running": False, "said": f"{job.title}: {job.state}. {' '.join(job.messages)}"}
+    left = f", about {duration(max(1, job.seconds_left))} left" if job.seconds_left else ""
+    said = f"Looking through the footage. {job.stage}{left}"
+    return {"running": True, "said": said, "share": job.done / (job.total or 1)}
