@@ -54,7 +54,7 @@ class Augmenter:
     ) -> None:
         self._view = lru_cache(_VIEWS_KEPT)(lambda frame: greyscale.framing.view(read(frame)))
         self._greyscale = greyscale
-        self._sizes = [math.log(size * smallest_object) for size in _FIGURE_SIZES]
+        self._sizes = np.log(np.multiply(_FIGURE_SIZES, smallest_object))
         self._cutouts = cutouts
 
     def copy(self, frame: Item, rng: Generator, figures: int = 0) -> Copy:
@@ -64,7 +64,7 @@ class Augmenter:
             view = _move(view, rng)
         boxes = []
         for _ in range(figures):
-            size = math.exp(rng.uniform(*self._sizes))
+            size = math.exp(rng.uniform(self._sizes[0], self._sizes[1]))
             pasted, box = paste(view, self._figure(rng), size, rng, self._inside)
             at = np.s_[int(box.y0) : int(box.y1), int(box.x0) : int(box.x1)]
             change = cv2.absdiff(*(cv2.cvtColor(v[at], cv2.COLOR_RGB2GRAY) for v in (pasted, view)))
@@ -82,7 +82,7 @@ class Augmenter:
     def _figure(self, rng: Generator) -> Cutout:
         if not self._cutouts:
             return person(rng)
-        cutout = self._cutouts[rng.integers(len(self._cutouts))]
+        cutout = self._cutouts[int(rng.integers(len(self._cutouts)))]
         return np.rot90(cutout[:, :: rng.choice([-1, 1])], int(rng.integers(4)))
 
 
@@ -91,7 +91,7 @@ def _move(view: Picture, rng: Generator) -> Picture:
     move = cv2.getRotationMatrix2D(
         (width / 2, height / 2), rng.uniform(-1, 1) * ROTATION_DEGREES, 1
     )
-    move[:, 2] += rng.uniform(-CREEP, CREEP, 2) * (width, height)
+    move[:, 2] = move[:, 2] + rng.uniform(-CREEP, CREEP, 2) * (width, height)
     border = (cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT)[rng.integers(2)]
     return np.asarray(cv2.warpAffine(view, move, (width, height), borderMode=border))
 

@@ -50,10 +50,10 @@ def follow_schedule(
         optimiser, factor=_PLATEAU_FACTOR, patience=_PLATEAU_EPOCHS - 1
     )
     best: tuple[float, int, Tensor, dict[str, Tensor]] = (math.inf, 0, torch.empty(0), {})
-    started, validating_s, losses = time.monotonic(), 0.0, []
+    started, validating_s = time.monotonic(), 0.0
     for epoch in range(1, settings.epochs + 1):
         network.train()
-        losses.clear()
+        losses: list[float] = []
         while len(losses) < steps and not (losses and clock.left <= validating_s):
             loss = contrastive_loss(*next(batches), settings.margin, settings.all_pairs)
             optimiser.zero_grad()

@@ -1,5 +1,6 @@
 """One branch of the siamese network, and its loss. Both branches are these same weights."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -18,6 +19,9 @@ DIMENSIONS = 2
 _HIDDEN, _CUES = 48, 16
 # A place that never changes still gets this share of the whole picture's spread.
 _LEAST_SPREAD = 0.3
+
+# It warns of the classifier's weights, which are left out on purpose.
+logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
 
 
 class Trunk(nn.Module):
@@ -112,7 +116,7 @@ class Head(nn.Module):
             with torch.no_grad():
                 self.change.weight += 1 / channels
                 self.cue.weight += 1 / _HIDDEN
-                self.cue.bias -= 3
+                self.cue.bias.sub_(3)
                 self.project.weight.mul_(0.3)[0] += 2.5 / _CUES
 
     def settle(self, bags: Sequence[Bag]) -> None:

@@ -1,0 +1,31 @@
+"""Where a contrastive run puts each frame, and how far that is from normal work."""
+
+import streamlit as st
+
+from cellwarden.latent_store import members
+from cellwarden_app import served
+from cellwarden_app.in_hand import heading, held, pick_run, views
+from cellwarden_app.navigation import link
+from cellwarden_app.widgets.jobs import show_jobs
+from cellwarden_app.widgets.latent_space import distances_view, planes_view, spaces_of
+from cellwarden_app.widgets.training import warn_if_out_of_date
+from cellwarden_app.widgets.words import answer
+
+row = heading("Latent space")
+runs = [run for run in served.runs().values() if members(run)]
+if not runs:
+    answer("No run has a latent space yet: that takes a contrastive or a hybrid model.")
+    show_jobs("train", "demo", quiet=True)
+    link(*("train", "Train a contrastive run") if served.datasets() else ("datasets", "Import"))
+    st.stop()
+
+came_with = held("run")
+with row:
+    run = pick_run(runs)
+spaces = spaces_of(run)
+answer(spaces[-1].summary, run.dataset)
+if came_with in served.runs() and not members(served.runs()[came_with]):
+    st.caption("The run that was in hand has no latent space, so this is another.")
+warn_if_out_of_date(run)
+shown = {"Plane": planes_view, "Distances": distances_view}
+shown[views(list(shown))](run, spaces)
