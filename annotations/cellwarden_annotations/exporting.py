@@ -14,6 +14,7 @@ from typing import Protocol
 from cellwarden.errors import InputError
 from cellwarden.formats import class_folders, coco, manifest, table, voc, yolo
 from cellwarden.formats.contents import Contents, Files, Frame, file_names, unique_names
+from cellwarden.formats.layouts import UNBOXED
 from cellwarden.parallel import in_threads
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
@@ -60,7 +61,7 @@ class Exported:
         boxes = f" and {self.boxes:,} {'box' if self.boxes == 1 else 'boxes'}" * bool(self.boxes)
         said = f"Exported {counted(self.frames, 'frame')}{boxes} to {self.path}."
         if self.without_boxes:
-            said += f" Those with no boxes drawn, {self.without_boxes:,}, are in without-boxes."
+            said += f" The folder {UNBOXED} has the {self.without_boxes:,} with no boxes drawn."
         return said
 
 

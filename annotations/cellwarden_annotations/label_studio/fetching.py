@@ -36,7 +36,7 @@ class Fetched:
 
     @property
     def summary(self) -> str:
-        said = [f"Fetched {counted(self.annotations, 'new annotation')} from {self.url}."]
+        said = [f"Fetched {counted(self.annotations, 'new annotation')} from Label Studio."]
         if self.already_there:
             said.append(f"{self.already_there:,} had been fetched before.")
         if self.authors:
@@ -67,7 +67,7 @@ def fetch(
                 f"{server.url} has no project for '{found.name}'. Send its frames first, or give "
                 f"the address of a project's page, such as {server.page_of(1)}."
             )
-        tasks = [t for t in server.tasks(project, "annotations", progress) if t["annotations"]]
+        tasks = [t for t in server.tasks(project, progress) if t["annotations"]]
         users = {str(user.id): user.email or "" for user in server.sdk.users.list()}
 
     progress.step("Saving")

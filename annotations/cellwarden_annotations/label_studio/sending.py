@@ -48,12 +48,12 @@ class Sent:
     @property
     def summary(self) -> str:
         suggestions = f" and {counted(self.suggestions, 'suggestion')}" * bool(self.suggestions)
-        said = [f"Sent {counted(self.frames, 'frame')}{suggestions} to {self.url}."]
+        said = [f"Sent {counted(self.frames, 'frame')}{suggestions} to Label Studio."]
         if self.already_there:
             said.append(f"{self.already_there:,} were there already.")
         if self.withheld:
-            said.append(f"Test frames, {self.withheld:,}, go without suggestions.")
-        return " ".join(said)
+            said.append(f"No suggestions for the {counted(self.withheld, 'test frame')}.")
+        return " ".join([*said, f"The project: {self.url}"])
 
 
 def send(
@@ -85,7 +85,7 @@ def send(
     with connect(url, token) as server, FileLock(workspace.folder / "label-studio.lock"):
         project = prepare_project(server, found, list_classes(workspace, found))
         suggested = _suggestions(workspace, found, run, items, progress) if run else {}
-        tasks = {_identity(t["data"]): t for t in server.tasks(project, "predictions", progress)}
+        tasks = {_identity(t["data"]): t for t in server.tasks(project, progress)}
         new, late = [], []
         for item in items:
             task = tasks.get(_identity(task_data(item, "")))

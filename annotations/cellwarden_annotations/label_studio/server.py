@@ -35,11 +35,10 @@ class Server:
     def page_of(self, project: int) -> str:
         return f"{self.url}/projects/{project}"
 
-    def tasks(self, project: Any, fields: str, progress: Progress) -> Iterator[dict[str, Any]]:
+    def tasks(self, project: Any, progress: Progress) -> Iterator[dict[str, Any]]:
         listed: Iterable[Any] = self.sdk.tasks.list(
             project=project.id,
             fields="all",
-            include=f"id,data,{fields}",
             page_size=_TASKS_A_PAGE,
             resolve_uri=False,
         )

@@ -71,7 +71,7 @@ def label_studio_view(dataset: Dataset) -> None:
         key = f"fetch {dataset.id}"
         if st.button("Fetch", type="primary", icon=":material/download:"):
             attempt(key, partial(fetch, *given, new_labels=new_labels))
-        if outcome(key):
+        if (fetched := outcome(key)) and fetched.annotations:
             link("review", "Review them", dataset=dataset.name)
     link(
         "datasets",

@@ -63,9 +63,9 @@ def import_form(dataset: str = "", split: str | None = None) -> None:
         else:
             shows = right.radio("The footage shows", list(_SHOWS))
             kind = right.text_input("Object type", placeholder="For an object: drill, box, …")
+        splits = [_AUTOMATIC, *SPLITS]
+        chosen = right.selectbox("Split", splits, splits.index(split) if split in splits else 0)
         with right.container(horizontal=True):
-            splits = [_AUTOMATIC, *SPLITS]
-            chosen = st.selectbox("Split", splits, splits.index(split) if split in splits else 0)
             fps = st.number_input(
                 "Video frames a second", 0.01, 1000.0, DEFAULT_FPS, 1.0, "%g", width=150
             )

@@ -8,7 +8,7 @@ from os.path import splitext
 from typing import NamedTuple
 
 from cellwarden.formats.layouts import UNBOXED
-from cellwarden.items import OK, TRAIN, Box, Item
+from cellwarden.items import GAP, OK, SPLITS, TRAIN, Box, Item
 from cellwarden.media.sources import IMAGES
 
 Files = Iterable[tuple[str, str]]
@@ -19,6 +19,8 @@ _LONGEST_STEM_BYTES = 200
 # What Windows forbids in a name, and the names that it or an import would pass over.
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]|^[. ]|[. ]$')
 _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]|ground_truth|__macosx|@eadir", re.I)
+# A text file of such a name lists classes or splits, so no picture's label file may have it.
+_NOT_PICTURES = ("classes", "labels", "names", "labelmap", GAP, *SPLITS)
 
 
 class Frame(NamedTuple):
@@ -99,9 +101,10 @@ def file_names(items: Sequence[Item]) -> list[tuple[str, str]]:
     """A stem and a suffix for each: its own, or its recording and number where that is shared."""
     own = [splitext(item.name.rpartition("/")[2]) for item in items]  # noqa: PTH122 - 10× quicker
     uses = Counter(stem.casefold() for stem, _ in own)
-    stems = unique_names(
+    wanted = (
         stem if suffix.lower() in IMAGES and uses[stem.casefold()] == 1 else numbered_stem(item)
         for item, (stem, suffix) in zip(items, own, strict=True)
     )
+    stems = unique_names(wanted, _NOT_PICTURES)
     suffixes = (suffix if suffix.lower() in IMAGES else ".jpg" for _, suffix in own)
     return list(zip(stems, suffixes, strict=True))

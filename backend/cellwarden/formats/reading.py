@@ -19,7 +19,7 @@ SUFFIXES = frozenset({".json", ".xml", *table.SUFFIXES, *yolo.SUFFIXES})
 CVAT_FRAME = re.compile(r"frame_([0-9]{6,9})(?:\.\w+)?")
 """How CVAT names a video's frames: by their number among all of them, from 0."""
 # What tools put beside the labels, and which says nothing more.
-_BY_PRODUCTS = re.compile(r"notes\.json|labelmap\.txt|readme\.\w+\.txt|(trainval|default|gap)\.txt")
+_BY_PRODUCTS = re.compile(r"notes\.json|labelmap\.txt|readme\.\w+\.txt|default\.txt")
 
 _Folder = tuple[Path, tuple[str, ...]]
 
@@ -65,6 +65,8 @@ def read_label_files(
             marks = [mark] if (mark := voc.read(file)) else None
         elif file.suffix in table.SUFFIXES:
             marks = table.read(file)
+        elif "ImageSets" in file.inner.parts:
+            marks = _read_split_list(file, split) if (split := split_of(file.inner.stem)) else []
         elif is_picture(file.inner.stem) or CVAT_FRAME.fullmatch(file.inner.name):
             marks = [yolo.read(file, legends.of(file))]
         elif split := split_of(file.inner.stem):

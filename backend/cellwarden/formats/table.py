@@ -154,6 +154,8 @@ def _mark(
         x1, y1 = (x0 + x1, y0 + y1) if "w" in edges else (x1, y1)
         if not kind:  # the one column of names is the box's
             kind, label = label, ""
+        if not kind:
+            raise InputError(f"{place}: the box has no class.")
         box = Drawn(label_at(place, kind), x0, y0, x1, y1, place)
     else:
         ticked = [name for column, name in flagged.items() if row.text(column) == "1"]

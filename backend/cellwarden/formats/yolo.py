@@ -62,7 +62,7 @@ def read_legend(file: Source) -> Legend | None:
 
 
 def _read_yaml(file: Source) -> dict[str, object]:
-    text = read_text(file, MAX_SMALL_BYTES).replace("\t", " ")
+    text = read_text(file, MAX_SMALL_BYTES).expandtabs(2).replace("\xa0", " ")
     if not re.search(r"""(?i)\bnames["']?\s*:""", text):
         return {}  # OpenCV's calibration files end in .yaml too, and are not quite YAML
     try:
@@ -96,7 +96,7 @@ def _box(place: str, line: str, legend: Legend | None) -> Drawn:
             "beside the labels, or give the names in order with --classes."
         )
     if class_id not in legend.names:
-        known = ", ".join(f"{n} ({name})" for n, name in list(legend.names.items())[:10])
+        known = ", ".join(f"{n} ({name})" for n, name in list(legend.names.items())[:10]) or "none"
         raise InputError(f"{place}: class {class_id} is not in {legend.shown}, which has {known}.")
     # A fifth value is a confidence or a track's id.
     if len(values) in (4, 5) or (legend.has_keypoints and len(values) > 4):
