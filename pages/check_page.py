@@ -22,6 +22,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", horizontal_align
         run = data_check.pick_source(dataset)
         actions = st.container(width="content")
 check = data_check.current_check(dataset, run)
+data_check.confirm_relabelling()
 
 with top:
     waiting = (
@@ -29,7 +30,7 @@ with top:
     )
     answer(check.summary if check else waiting, dataset)
     if check:
-        data_check.verdicts(check)
+        data_check.concerns(check)
     busy = show_jobs("check", "demo", quiet=True)
     if check and check.out_of_date:
         st.warning(plain(check.out_of_date), icon=":material/update:")

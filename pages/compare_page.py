@@ -33,6 +33,8 @@ comparison = current_comparison(dataset, chosen)
 
 with top:
     answer(comparison.summary, dataset)
+    if comparison.recommendation:
+        st.caption("Chosen on pasted, synthetic objects and people. The test had no say.")
     busy = show_jobs("compare", "evaluate", "demo", quiet=True)
     if not busy and (due := {*comparison.to_evaluate, *comparison.to_validate}):
         if comparison.to_evaluate:

@@ -1,17 +1,14 @@
 """The rules of the data check, on real pixels with faults planted in them."""
 
-import io
-
 import numpy as np
 import pytest
-from PIL import Image
 
 import scenes
 from cellwarden.cell.likeness import READ_WIDTH, Sketches
 from cellwarden.evaluation.findings import LEAST_STRANGENESS, near_copies, resemblance, wrong_labels
 from cellwarden.importing import import_files
 from cellwarden.items import Item
-from cellwarden.media.images import to_jpeg
+from cellwarden.media.images import read_picture
 from cellwarden.progress import SILENT
 from cellwarden.workspace.datasets import get_dataset, list_items
 
@@ -63,10 +60,11 @@ def test_sound_footage_raises_nothing(footage):
     ]
 
 
-def test_copies_saved_again_under_another_name_are_found(footage):
+def test_copies_saved_again_under_another_name_are_found(footage, tmp_path):
     for position, original in enumerate((21, 25, 68)):
-        saved = Image.open(io.BytesIO(to_jpeg(footage.pictures[original], 95)))
-        footage.add("other", position, footage.frames[original].label, "test", np.asarray(saved))
+        brighter = footage.pictures[original] + 6
+        file = scenes.save(tmp_path / "copy.jpg", brighter, quality=98, subsampling=0)
+        footage.add("other", position, "ko", "test", read_picture(file))
     copies = footage.findings()[1]
     pairs = {(a.id, b.id) for a, b in zip(copies.frames[::2], copies.frames[1::2], strict=True)}
     assert pairs == {(21, 160), (25, 161), (68, 162)}

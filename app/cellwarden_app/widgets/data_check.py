@@ -20,11 +20,7 @@ from cellwarden_app.widgets.gallery import gallery
 from cellwarden_app.widgets.words import place_of, plain
 
 _PIXELS = "Pixels (no training)"
-_BADGES = {
-    True: ":green-badge[:material/check: sound]",
-    False: ":orange-badge[:material/warning: look]",
-    None: ":gray-badge[:material/help: unknown]",
-}
+_RELABELLED = "relabelled from the data check"
 # A list longer than this is no way to pick frames; the lasso is.
 _MOST_LISTED = 300
 
@@ -59,31 +55,43 @@ def _stored(dataset: Dataset, run: str | None, _stamp: object) -> DataCheck | No
     return stored_check(served.workspace(), dataset, served.runs().get(run or ""), frames)
 
 
-def verdicts(check: DataCheck) -> None:
-    lines = (f"{_BADGES[f.sound]} {plain(f.sentence)}" for f in check.findings.values())
-    st.markdown("  \n".join(lines))
+def confirm_relabelling() -> None:
+    """On the run after it, since a toast just before `st.rerun` may never reach the browser."""
+    if said := st.session_state.pop(_RELABELLED, None):
+        st.toast(plain(said), duration="long")
+
+
+def concerns(check: DataCheck) -> None:
+    """What is wrong or cannot be told. The page's sentence has said what is sound."""
+    for finding in check.findings.values():
+        if finding.sound is None:
+            st.caption(f":material/help: {plain(finding.sentence)}")
+        elif not finding.sound:
+            st.markdown(f":orange[:material/warning:] {plain(finding.sentence)}")
 
 
 def map_view(check: DataCheck) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        colouring = st.radio("Colour by", COLOURINGS, horizontal=True, width="content")
-        st.caption(
-            "Each point is a frame, and like frames lie together (PaCMAP). Hover to see one; draw "
-            "around some to open and relabel them. Ctrl and the wheel zoom, Shift and a drag move.",
-            width="stretch",
+        st.caption("Colour by", width="content")
+        colouring = st.radio(
+            "Colour by", COLOURINGS, horizontal=True, label_visibility="collapsed", width="stretch"
         )
+        st.caption("Hover to see a frame. Draw around frames to open them.", width="content")
     key = f"map {check.dataset.id} {check.run and check.run.id} {len(check.frames)}"
     if chosen := frame_map(check, colouring, key):
         st.subheader(f"{counted(len(chosen), 'frame')} chosen", anchor=False)
         _open(check, chosen, "chosen")
-    elif check.run:
-        st.caption("A run that has learned its task sets the unsafe frames apart from the Ok ones.")
-    else:
-        st.caption(
-            "Labels and splits should mingle. An island of one label means that its frames differ "
-            "in more than the intruder, such as light or the robot's pose, and a model may learn "
-            "that instead."
-        )
+        return
+    expected = (
+        "A run that has learned its task sets the unsafe frames apart from the Ok ones."
+        if check.run
+        else "Labels and splits should mingle: an island of one label may differ in more than its "
+        "intruder, such as in light or the robot's pose, and a model may learn that instead."
+    )
+    st.caption(
+        f"Each point is a frame, and like frames lie together (PaCMAP). {expected} Ctrl with the "
+        "wheel zooms, Shift with a drag moves, and a click on the legend hides a group."
+    )
 
 
 def resemblance_view(check: DataCheck) -> None:
@@ -113,8 +121,8 @@ def labels_view(check: DataCheck) -> None:
 
 
 def _has_frames(finding: Finding) -> bool:
-    if not finding.frames:
-        st.caption("There is no frame to look at." if finding.sound else plain(finding.sentence))
+    if finding.sound or not finding.frames:
+        st.markdown(plain(finding.sentence))
     return bool(finding.frames)
 
 
@@ -150,7 +158,7 @@ def _relabel_form(dataset: Dataset, frames: Sequence[Item], run: str | None, key
         told = f"Relabel {counted(len(ids), 'frame')}"
         if st.button(told, key=f"{key} relabel", type="primary", disabled=not label) and label:
             done = relabel(served.workspace(), dataset.name, ids, label, seen_run=run)
-            st.toast(plain(done.summary), duration="long")
+            st.session_state[_RELABELLED] = done.summary
             st.rerun()
     if run:
         st.caption("A test frame that is relabelled in sight of a run is flagged for review.")

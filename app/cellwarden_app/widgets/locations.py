@@ -54,13 +54,9 @@ def locations_view(dataset: Dataset, run: str | None) -> None:
     chosen = chart(figure, f"locations {dataset.version} {label}")
     st.caption(
         f"Hatched: further than {percent(REACH)} of the picture's height from every test intruder; "
-        "walk or leave objects there for the next test. A line encloses the densest "
-        + (
-            "50 to 99% of the positions"
-            if label or len(labels) == 1
-            else "half of a type's positions"
-        )
-        + ", from all splits. Hollow marks are estimates. Click or lasso marks to see their frames."
+        "walk or leave objects there for the next test. The lines enclose the densest 50 to 99% of "
+        "the positions, from all splits. Hollow marks are estimates. Click or lasso marks to see "
+        "their frames."
     )
     if chosen:
         gallery(dataset, [frames[item] for item in chosen], "located", run=run, per_page=10)

@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 from cellwarden.cell.folds import assign_folds
 from cellwarden.cell.nearest import sketch
 from cellwarden.evaluation.embedding import principal
-from cellwarden.evaluation.findings import FEWEST_OK, Likeness, learned_from
+from cellwarden.evaluation.findings import (
+    FEWEST_OK,
+    LEAST_STRANGENESS,
+    Likeness,
+    learned_from,
+    ok_levels,
+)
 from cellwarden.items import GAP, OK, TEST, Item
 from cellwarden.media.images import Mask, Picture, resize_mask
 from cellwarden.parallel import in_threads
@@ -88,18 +94,23 @@ class Sketches:
         return remoteness
 
     def _strangeness(self) -> NDArray[np.float64]:
-        """What is left of a frame that the Ok frames most like it do not show."""
-        strangeness = np.full(len(self._frames), np.nan)
         ok = _thinned(np.flatnonzero([frame.label == OK for frame in self._frames]))
         if len(ok) < FEWEST_OK:
-            return strangeness
+            return np.full(len(self._frames), np.nan)
+        # An intruder under an Ok label would vouch for every frame like it, so those go first.
+        own = self._unexplained(ok, ok)
+        trusted = ok[own <= ok_levels(own, LEAST_STRANGENESS)[-1]]
+        return self._unexplained(np.arange(len(self._frames)), trusted)
+
+    def _unexplained(self, asked: _Rows, ok: _Rows) -> NDArray[np.float64]:
+        """What is left of each frame that the `ok` frames most like it do not show."""
+        strangeness = np.empty(len(self._frames))
         _, recording, lengths = np.unique(
             [frame.recording for frame in self._frames], return_inverse=True, return_counts=True
         )
         moment = np.maximum(_SAME_MOMENT * lengths, _SHORTEST_MOMENT)[recording]
         known, cells = self.features[ok], self._cells[ok].astype(np.float32)
-        batches = _batches(np.arange(len(recording)))
-        for rows in self._progress.track("Looking for wrong labels", batches):
+        for rows in self._progress.track("Looking for wrong labels", _batches(asked)):
             near = np.abs(rows[:, None] - ok) <= moment[rows, None]
             distances = (known**2).sum(axis=1) - 2 * self.features[rows] @ known.T
             distances[near & (recording[rows, None] == recording[ok])] = np.inf
@@ -111,7 +122,7 @@ class Sketches:
                 left = np.abs(cells[witness] - own)
                 best, second = np.minimum(best, left), np.minimum(second, np.maximum(best, left))
             strangeness[rows] = np.sort(second, axis=1)[:, -_OBJECT_CELLS:].mean(axis=1)
-        return strangeness
+        return strangeness[asked]
 
     def _nearest(self, rows: _Rows, among: _Rows) -> tuple[_Rows, NDArray[np.float64]]:
         """For each of `rows`, the nearest other frame and its root-mean-square distance."""

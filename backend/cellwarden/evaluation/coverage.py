@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt, gaussian_filter
 
-from cellwarden.evaluation.style import DASHES, Look, blank, points
+from cellwarden.evaluation.style import DASHES, SKY, Look, blank, points
 from cellwarden.items import TEST, Item
 from cellwarden.media.images import Mask, Picture, resize_mask, to_jpeg
 
@@ -72,28 +72,22 @@ def _counts(positions: Sequence[Position], grid: tuple[int, int]) -> NDArray[np.
 def location_map(
     picture: Picture, positions: Sequence[Position], labels: list[str | None], bare: Mask
 ) -> go.Figure:
-    """Contours by label over the cell, with `bare` hatched. `customdata`: the item's id.
+    """Positions and their contours over the cell, with `bare` hatched.
 
-    One label gets all `PERCENTILES`; several get the first, or the picture would be all lines.
+    `labels` are all that there are, so that each keeps its look. `customdata`: the item's id.
     """
     rows, columns = grid = bare.shape
     figure = blank("", "", 620)
     shown = [label for label in labels if any(p.frame.label == label for p in positions)]
+    field = density(positions, grid)
+    colour = Look(shown[0], labels).colour if len(shown) == 1 else SKY
+    for turn, percentile in enumerate(PERCENTILES):
+        x, y = _outline(densest(field, percentile))
+        line = {"color": colour, "width": 2, "dash": ("solid", *DASHES)[turn]}
+        name = f"{percentile}%"
+        figure.add_scatter(x=x, y=y, mode="lines", name=name, line=line, hoverinfo="skip")
     for label in shown:
         look, own = Look(label, labels), [p for p in positions if p.frame.label == label]
-        field, alone = density(own, grid), len(shown) == 1
-        for turn, percentile in enumerate(PERCENTILES if alone else PERCENTILES[:1]):
-            x, y = _outline(densest(field, percentile))
-            figure.add_scatter(
-                x=x,
-                y=y,
-                mode="lines",
-                name=f"{percentile}th percentile",
-                legendgroup=None if alone else look.name,
-                showlegend=alone,
-                line={"color": look.colour, "width": 2.5, "dash": ("solid", *DASHES)[turn]},
-                hoverinfo="skip",
-            )
         for estimated, name in ((False, look.name), (True, f"{look.name}, estimated")):
             if part := [p for p in own if (p.source == "estimate") == estimated]:
                 symbol = look.symbol.removesuffix("-open") + "-open" * estimated
@@ -105,7 +99,6 @@ def location_map(
                         customdata=[p.frame.id for p in part],
                         mode="markers",
                         name=name,
-                        legendgroup=look.name,
                         marker={"color": look.colour, "symbol": symbol, "size": 7},
                         hoverinfo="name",
                     )
@@ -133,7 +126,7 @@ def _outline(region: NDArray[np.bool_]) -> tuple[NDArray[np.float64], NDArray[np
 def _hatched(picture: Picture, bare: Mask) -> Picture:
     """In dim grey, so that the colours on it are the labels'."""
     height, width = picture.shape[:2]
-    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) * 0.5
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) * 0.6
     period = max(8, width // 60)
     stripes = np.add.outer(np.arange(height), np.arange(width)) % period < max(1, period // 6)
     drawn = np.where(resize_mask(bare, width, height) & stripes, 215, grey)

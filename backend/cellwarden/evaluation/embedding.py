@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 # PaCMAP's 10 neighbours, 5 mid-near and 20 further pairs a point need this many others.
 _FEWEST_FOR_PACMAP = 36
@@ -21,7 +22,9 @@ def principal(features: NDArray[Any], dimensions: int) -> NDArray[np.float32]:
 
     sample = features[:: -(-len(features) // _MOST_FITTED)].astype(np.float32)
     centre = sample.mean(axis=0)
-    axes = randomized_svd(sample - centre, min(dimensions, *sample.shape), random_state=0)[2]
+    # Its many small steps gain nothing from threads, and stall if another job holds a core.
+    with threadpool_limits(1):
+        axes = randomized_svd(sample - centre, min(dimensions, *sample.shape), random_state=0)[2]
     parts = np.array_split(features, -(-len(features) // _MOST_FITTED))
     reduced = np.concatenate([(part.astype(np.float32) - centre) @ axes.T for part in parts])
     return np.pad(reduced, ((0, 0), (0, dimensions - len(axes))))

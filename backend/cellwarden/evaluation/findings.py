@@ -126,6 +126,14 @@ def near_copies(frames: Sequence[Item], likeness: Likeness) -> Finding:
     )
 
 
+def ok_levels(strangeness: NDArray[np.float64], calm: float) -> list[float]:
+    """What 75% and 90% of these Ok frames stay under, and a fence beyond; none is below `calm`."""
+    typical, upper, high = np.quantile(strangeness, [0.5, 0.75, 0.9]).tolist()
+    # Where over a tenth of the Ok labels are wrong, the 90th percentile is one of them.
+    high = min(high, typical + 4 * (upper - typical))
+    return [max(level, calm) for level in (upper, high, high + 2 * (high - typical))]
+
+
 def wrong_labels(
     frames: Sequence[Item],
     strangeness: NDArray[np.float64],
@@ -137,10 +145,7 @@ def wrong_labels(
     ok, unsafe = labels == OK, (labels != OK) & (labels != "")
     if ok.sum() < FEWEST_OK or np.isnan(strangeness).any():
         return Finding(f"Labels are not checked: that takes {FEWEST_OK} frames labelled Ok.")
-    typical, upper, high = np.quantile(strangeness[ok], [0.5, 0.75, 0.9])
-    # Where over a tenth of the Ok labels are wrong, the 90th percentile is one of them.
-    high = min(high, typical + 4 * (upper - typical))
-    usual = max(high, calm)
+    common, usual, rare = ok_levels(strangeness[ok], calm)
     side = ok.astype(int) - unsafe
     # A label is alone if the frame most like it says the opposite, or both next to it in time do.
     before = _follows(frames) * side * np.roll(side, 1)
@@ -149,12 +154,12 @@ def wrong_labels(
     alone = (before < 0) & (after < 0)
     if nearest is not None:
         alone |= (side * side[nearest] < 0) & ~backed
-    looks_unsafe = strangeness > np.where(alone, usual, max(high + 2 * (high - typical), calm))
+    looks_unsafe = strangeness > np.where(alone, usual, rare)
     # An object too small to show in most of its frames says nothing by not showing in one, so a
     # frame is measured against the others of its label.
     least, expected = strangeness[ok].min(), np.full(len(frames), -np.inf)
     for name in set(labels[unsafe]):
-        if (middle := np.median(strangeness[labels == name])) > max(upper, calm):
+        if (middle := np.median(strangeness[labels == name])) > common:
             expected[labels == name] = middle - least
     looks_ok = strangeness <= np.minimum(usual, least + expected * np.where(alone, 0.5, 0.2))
     rows = np.flatnonzero((ok & looks_unsafe) | (unsafe & looks_ok))
