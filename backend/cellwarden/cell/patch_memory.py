@@ -94,7 +94,7 @@ class PatchMemory:
         self.compiled.save(folder / "encoder.xml")
         mask = self.framing.mask
         arrays = vars(self.learned) | {"mask": np.empty(0, bool) if mask is None else mask}
-        np.savez_compressed(folder / "memory.npz", **arrays)
+        np.savez_compressed(folder / "memory.npz", allow_pickle=False, **arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
