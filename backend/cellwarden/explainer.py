@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cellwarden.cell.ablation import Ablation
 from cellwarden.cell.latent_model import LatentModel
 from cellwarden.errors import InputError
 from cellwarden.evaluation.pointing import peak_of, widened
@@ -96,11 +95,11 @@ class Explainer:
             raise InputError(f"'{self.run.name}' gives no {kind}.")
         if not isinstance(model, LatentModel):
             return Map(kind, np.asarray(self.verdict.heatmap), self.verdict.ms, self.verdict.unsafe)
-        if kind == SALIENCY:
-            # Loading torch is paid once, and is no part of a map's time.
-            from cellwarden.cell.saliency import saliency
+        # Loading torch is paid once, by the runs that need it, and is no part of a map's time.
+        from cellwarden.cell.ablation import Ablation
+        from cellwarden.cell.saliency import saliency
 
-            _ = [encoder.modules for encoder in model.encoders]
+        _ = [encoder.modules for encoder in model.encoders]
         started, grey = time.perf_counter(), model.grey(self.picture)
         if kind == SALIENCY:
             values = saliency(model.encoders, grey)

@@ -51,7 +51,7 @@ class SiameseSettings(models.Settings):
         title="Learning rate",
         description="Adam's; it drops to a tenth after ten epochs on a plateau. The paper: 0.001.",
     )
-    l2: float = Field(1e-4, ge=0, le=1, title="L2 penalty", description="On all trained weights.")
+    l2: float = Field(1e-3, ge=0, le=1, title="L2 penalty", description="On all trained weights.")
     people: Literal["both", "real", "pasted"] = Field(
         "both",
         title="People to learn from",

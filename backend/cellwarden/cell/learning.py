@@ -22,7 +22,7 @@ from cellwarden.progress import Progress
 # Kept features stay under about 1.5 GB, at two bytes each.
 _MOST_FEATURES, _MOST_COPIES, _MOST_VAL_COPIES = 750_000_000, 2400, 160
 # Of the time that is left at each point.
-_FOR_VAL_COPIES, _FOR_COPIES = 0.1, 0.5
+_FOR_VAL_COPIES, _FOR_COPIES = 0.1, 0.6
 # Fewer steps make an epoch's loss too noisy to tell a plateau by. More, on kept features, would
 # only revisit the same copies before the next look at validation.
 _FEWEST_STEPS, _MOST_FROZEN_STEPS = 16, 32

@@ -13,18 +13,19 @@ from cellwarden.inference.networks import Array
 _BLUR = 3.0
 
 
-def gradient(encoder: LatentEncoder, grey: Array) -> Array:
-    """(height, width) Of the dimension that has the most variance."""
+def gradients(encoder: LatentEncoder, grey: Array, axes: Sequence[int]) -> Array:
+    """(axes, height, width) Of these dimensions of the latent."""
     trunk, cues = encoder.modules
     pixels = torch.tensor(grey[None, None], device=next(trunk.parameters()).device)
     [features] = trunk(pixels.requires_grad_())
     latent = cues.head.project(cues.head.pool(cues(features.cpu())[0]))
-    [found] = torch.autograd.grad(latent[encoder.manifest.main_axis], pixels)
-    return found[0, 0].cpu().numpy()
+    found = [torch.autograd.grad(latent[axis], pixels, retain_graph=True)[0] for axis in axes]
+    return torch.cat(found)[:, 0].cpu().numpy()
 
 
 def saliency(encoders: Sequence[LatentEncoder], grey: Array) -> Array:
     """(height, width) A hybrid's is the sum of its encoders'."""
     inside = encoders[0].greyscale.framing.inside
-    size = np.abs([gradient(encoder, grey) for encoder in encoders]).sum(axis=0) * inside
+    slopes = [gradients(encoder, grey, [encoder.manifest.main_axis]) for encoder in encoders]
+    size = np.abs(np.concatenate(slopes)).sum(axis=0) * inside
     return np.asarray(cv2.GaussianBlur(size, (0, 0), _BLUR) * inside, np.float32)

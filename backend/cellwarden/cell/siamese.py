@@ -140,7 +140,10 @@ class Head(nn.Module):
         # Scaling the weights and not the features saves a pass over the largest tensor.
         weight = self.look.weight * self.scale
         look = functional.linear(features, weight, self.look.bias - weight @ self.centre)
-        return torch.sigmoid(self.cue(functional.relu(look + self.change(change))))
+        strength = functional.softplus(self.cue(functional.relu(look + self.change(change))))
+        # Bounded, so that all people can share a latent. A sigmoid would reach its bound so soon
+        # that a plain intruder leaves the maps no gradient.
+        return strength / (1 + strength)
 
     def pool(self, cues: Tensor) -> Tensor:
         return cues.amax(-2) if self.by_place else cues.mean(-2)
@@ -185,4 +188,9 @@ def contrastive_loss(latents: Tensor, unsafe: Tensor, margin: float, all_pairs: 
         first, second = torch.randperm(len(latents))[: len(latents) // 2 * 2].view(2, -1)
     distance = torch.linalg.vector_norm(latents[first] - latents[second], dim=1)
     alike = unsafe[first] == unsafe[second]
-    return torch.where(alike, distance, (margin - distance).clamp(min=0)).square().mean()
+    cost = torch.where(alike, distance, (margin - distance).clamp(min=0)).square()
+    # Both classes weigh the same, as in the paper's data. Pasted figures outnumber Ok frames, and
+    # would otherwise make it cheap to leave some of those beside the people.
+    share = unsafe.float().mean()
+    weight = 1 / torch.where(unsafe, share, 1 - share)
+    return (cost * weight[first] * weight[second]).sum() / (weight[first] * weight[second]).sum()
