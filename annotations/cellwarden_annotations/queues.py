@@ -31,6 +31,8 @@ HELD_FOR_S = 120.0
 @dataclass(frozen=True)
 class Handout:
     items: list[int]
+    urgent: int
+    """How many of them stand first out of turn: returned frames or, for a reviewer, doubts."""
     waiting: int
     """All the frames that this queue holds for the user, those handed to others included."""
     others: list[str]
@@ -72,7 +74,7 @@ def hand_out(
         work = work_table(workspace, found, by_boxes=by_boxes(found))
     if order in ("stretches", "doubtful") and not (hints and len(hints.items) == len(work["item"])):
         hints = get_hints(workspace, found, run)
-    line = _line(work, order, start, hints)
+    line, first = _line(work, order, start, hints)
     with _holds(workspace, found, order) as holds:
         holds.pop(workspace.user, None)
         held = Counter(item for hold in holds.values() for item in hold.items)
@@ -87,7 +89,7 @@ def hand_out(
         items = work["item"][free[:count]].tolist()
         others = sorted(holds)
         holds[workspace.user] = _Hold(items=items, until=time.time() + HELD_FOR_S)
-    return Handout(items, len(line), others)
+    return Handout(items, int(first[free[:count]].sum()), len(line), others)
 
 
 def list_handout(
@@ -112,8 +114,8 @@ def hand_back(workspace: Workspace, dataset: str, order: Order = "recording") ->
 
 def _line(
     work: dict[str, NDArray[Any]], order: Order, start: int | None, hints: Hints | None
-) -> NDArray[np.intp]:
-    """The places of the frames that wait, in their turn."""
+) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The places of the frames that wait, in their turn; and which frames go before all others."""
     if order == "review":
         first, rest = work["undecided"], work["unreviewed"]
     elif order == "put-off":
@@ -124,7 +126,7 @@ def _line(
         turn = np.argsort(-hints.priority(), kind="stable")
     else:
         turn = np.roll(np.arange(len(first)), -int(np.argmax(work["item"] == start)))
-    return np.concatenate([turn[first[turn]], turn[(rest & ~first)[turn]]])
+    return np.concatenate([turn[first[turn]], turn[(rest & ~first)[turn]]]), first
 
 
 def _share(waiting: int, people: int) -> int:

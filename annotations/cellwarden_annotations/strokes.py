@@ -26,7 +26,7 @@ class Stroke(BaseModel, frozen=True, extra="forbid"):
     act: Literal[
         "label", "unsure", "skip", "undo", "interpolate", "flag", "accept", "correct", "return"
     ] = "label"
-    items: list[Number] = Field([], max_length=MAX_FRAMES)
+    items: list[Number] = Field(default=[], max_length=MAX_FRAMES)
     """To interpolate: the frames from the first key frame to the last, in recording order."""
     key: Key = Field(default_factory=lambda: uuid.uuid4().hex)
     """A stroke that is sent again under its key adds nothing."""

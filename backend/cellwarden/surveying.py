@@ -3,6 +3,7 @@
 The results are files beside the record, since they can be computed again and are no labels.
 """
 
+import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,7 @@ VERDICTS = np.dtype([("item", "i8"), ("score", "f4"), ("x", "f4"), ("y", "f4")])
 _SAVE_EVERY_S = 5.0
 # Four times a sketch's width: a JPEG decodes quickly at that size.
 _DECODED_WIDTH = 192
+_NICENESS = 10
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,19 @@ class Survey:
 
 
 def survey(
-    workspace: Workspace, dataset: str, run: str | None = None, *, progress: Progress = SILENT
+    workspace: Workspace,
+    dataset: str,
+    run: str | None = None,
+    *,
+    yielding: bool = False,
+    progress: Progress = SILENT,
 ) -> Survey:
-    """Find the stretches of like frames and, with `run`, judge every frame. Nothing twice."""
+    """Find the stretches of like frames and, with `run`, judge every frame. Nothing twice.
+
+    `yielding` lowers this process's priority for good: for a job beside a person who is labelling.
+    """
+    if yielding and hasattr(os, "nice"):
+        os.nice(_NICENESS)
     found = get_dataset(workspace, dataset)
     judge = suggesting_run(workspace, found, run) if run else None
     frames = list_items(workspace, found)

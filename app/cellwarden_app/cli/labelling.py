@@ -158,7 +158,9 @@ def correct(
     """As a reviewer, settle frames with another label or other boxes."""
     from cellwarden_annotations import review
 
-    changes = {name: new for name, new in (("label", label), ("boxes", _boxes(box or []))) if new}
+    changes: dict[str, Any] = {
+        name: new for name, new in (("label", label), ("boxes", _boxes(box or []))) if new
+    }
     if not changes:
         raise InputError("Give --label or --box.")
     _said("Corrected", review.correct(*_frames(context, dataset, frames), **changes))

@@ -18,6 +18,7 @@ from cellwarden.workspace.datasets import Dataset, get_dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_setups import get_setup
 from cellwarden.workspace.label_states import frame_table, frames_stamp, list_states
+from cellwarden.workspace.runs import Run, list_runs
 from cellwarden_annotations import history as histories
 from cellwarden_annotations.classes import PERSON_BOX, by_boxes, list_classes
 from cellwarden_annotations.queues import hand_back, hand_out
@@ -59,8 +60,7 @@ def frames(asked: Question) -> dict[str, Any]:
 
 def sync(asked: Sync) -> dict[str, Any]:
     workspace = _as(asked.user)
-    born, stamp = _frames_stamp(asked.dataset)
-    if born != asked.born:
+    if _born(asked.dataset) != asked.born:
         raise InputError("This server shows another workspace now. Reload the page.")
     strokes, refused = [], {}
     for fields in asked.strokes:
@@ -71,12 +71,15 @@ def sync(asked: Sync) -> dict[str, Any]:
     if strokes:
         record(workspace, asked.dataset, *strokes, refused=refused)
 
-    dataset, states, handout = _dataset(asked.dataset), [], None
-    if dataset.version != asked.since:
+    # One connection for all: opening the database is most of the cost of a save.
+    with workspace.read():
+        dataset, runs = get_dataset(workspace, asked.dataset), list_runs(workspace)
+        _, stamp = frames_stamp(workspace, dataset)
         blind = asked.order != "review"
         states = list_states(
             workspace, dataset, by_boxes=by_boxes(dataset), since=asked.since, blind=blind
         )
+    run, handout = next((run for run in runs if run.name == asked.run), None), None
     if asked.hand_out:
         known = _hints(dataset, asked.run) if asked.order in ("stretches", "doubtful") else None
         handout = hand_out(
@@ -88,15 +91,16 @@ def sync(asked: Sync) -> dict[str, Any]:
         "refused": refused,
         "states": states,
         "handout": handout and asdict(handout),
-        "runs": [r.name for r in served.runs().values() if r.dataset.channel == dataset.channel],
-        "surveyed": _surveyed(dataset, asked.run),
+        "runs": [run.name for run in runs if run.dataset.channel == dataset.channel],
+        "surveyed": _surveyed(dataset, run),
         "job": _job(asked.job),
     }
 
 
 def hints(asked: AboutRun) -> dict[str, Any]:
     dataset = _dataset(asked.dataset)
-    surveyed, known = _surveyed(dataset, asked.run), _hints(dataset, asked.run)
+    surveyed = _surveyed(dataset, served.runs().get(asked.run or ""))
+    known = _hints(dataset, asked.run)
     marked = np.flatnonzero(~np.isnan(known.peak[:, 0]))
     return {
         "surveyed": surveyed,
@@ -116,7 +120,9 @@ def survey(asked: AboutRun) -> dict[str, Any]:
     known = _hints(dataset, None)
     if known.compared and len(read_survey(workspace, dataset, run)) == len(known.items):
         return {"job": None}
-    step = Step(kind="survey", arguments={"dataset": dataset.name, "run": asked.run})
+    step = Step(
+        kind="survey", arguments={"dataset": dataset.name, "run": asked.run, "yielding": True}
+    )
     with _starting:
         job = next(
             (job for job in list_jobs(workspace) if job.state == "running" and job.steps == [step]),
@@ -146,22 +152,21 @@ def _dataset(name: str) -> Dataset:
     return served.datasets().get(name) or get_dataset(served.workspace(), name)
 
 
-@served.until_changed
-def _frames_stamp(name: str) -> tuple[str, int]:
-    with served.workspace().read():
-        return frames_stamp(served.workspace(), get_dataset(served.workspace(), name))
+@lru_cache(64)
+def _born(dataset: str) -> str:
+    return frames_stamp(served.workspace(), _dataset(dataset))[0]
 
 
-def _surveyed(dataset: Dataset, run: str | None) -> str:
-    """Changes whenever a survey saves."""
-    files = (
-        survey_file(served.workspace(), dataset, r) for r in (None, served.runs().get(run or ""))
-    )
-    return " ".join([run or "", *(str(file.stat().st_mtime_ns) for file in files if file.exists())])
+def _surveyed(dataset: Dataset, run: Run | None) -> str:
+    """Changes whenever a survey saves. Empty while there is none."""
+    files = dict.fromkeys(survey_file(served.workspace(), dataset, of) for of in (None, run))
+    return " ".join(f"{file.stem} {file.stat().st_mtime_ns}" for file in files if file.exists())
 
 
 def _hints(dataset: Dataset, run: str | None) -> Hints:
-    stamp = _frames_stamp(dataset.name), _surveyed(dataset, run)
+    with served.workspace().read():
+        judge = served.runs().get(run or "")
+        stamp = frames_stamp(served.workspace(), dataset), _surveyed(dataset, judge)
     return _hints_at(dataset.name, run, stamp)
 
 

@@ -19,6 +19,7 @@ from cellwarden_app.studio.pictures import for_the_browser
 
 # Room for one stroke on the most frames that a stroke may have, and for a batch of small ones.
 MAX_BYTES = 8 * 2**20
+MAX_PICTURES = 32
 _CODE = Path(__file__).parents[1] / "assets" / "studio"
 
 Q = TypeVar("Q", bound=questions.Question)
@@ -48,16 +49,25 @@ def _asked(name: str, question: type[Q], answer: Callable[[Q], Any]) -> Route:
     return Route(f"/api/studio/{name}", endpoint, methods=["POST"])
 
 
-def _picture(request: Request) -> Response:
-    sha256, media = request.path_params["sha256"], served.workspace().media
-    if not re.fullmatch("[0-9a-f]{64}", sha256) or not media.path(sha256).exists():
-        return PlainTextResponse("No such picture.", 404)
-    try:
-        data, kind = for_the_browser(media.path(sha256))
-    except InputError as error:
-        return PlainTextResponse(str(error), 400)
-    keep = {"Cache-Control": "private, max-age=86400, immutable"}
-    return Response(data, media_type=kind, headers=keep)
+def _pictures(request: Request) -> Response:
+    """Many files in a row, since a request costs more than a frame does. A header has each one's
+    size, or why it is missing.
+    """
+    names, media = request.path_params["names"].split(","), served.workspace().media
+    if len(names) > MAX_PICTURES or not all(re.fullmatch("[0-9a-f]{64}", name) for name in names):
+        return PlainTextResponse(f"Name 1 to {MAX_PICTURES} pictures by their SHA-256.", 400)
+    files: list[bytes] = []
+    sizes: list[int | str] = []
+    for name in names:
+        try:
+            files.append(for_the_browser(media.path(name)))
+            sizes.append(len(files[-1]))
+        except (InputError, OSError):
+            sizes.append(
+                "This picture is missing or damaged. `cellwarden verify` lists such files."
+            )
+    headers = {"Cache-Control": "no-store", "Picture-Sizes": json.dumps(sizes)}
+    return Response(b"".join(files), media_type="application/octet-stream", headers=headers)
 
 
 def _code(request: Request) -> Response:
@@ -75,6 +85,6 @@ ROUTES = [
     _asked("survey", questions.AboutRun, answers.survey),
     _asked("history", questions.AboutFrame, answers.history),
     _asked("leave", questions.Leave, answers.leave),
-    Route("/api/studio/pictures/{sha256}", _picture),
+    Route("/api/studio/pictures/{names}", _pictures),
     Route("/api/studio/code/{name}", _code),
 ]

@@ -10,9 +10,9 @@ MAX_TYPES = 100
 
 
 class LabelSetup(BaseModel, frozen=True):
-    types: tuple[str, ...] = Field((), max_length=MAX_TYPES)
+    types: tuple[str, ...] = Field(default=(), max_length=MAX_TYPES)
     """The user's own object types, in the order of their keys."""
-    overlap: float = Field(0, ge=0, le=1)
+    overlap: float = Field(default=0, ge=0, le=1)
     """The share of frames that two people label, each without seeing the other's label."""
     suggest_on_test: bool = False
 

@@ -16,9 +16,9 @@ export function commands(studio) {
   const palettes = Object.keys(PALETTES);
   const all = [
     ["Label", "Enter", "Accept", () => actions.confirm(), { button: true, when: () => reviewing }],
-    ["Label", "Enter", "Next frame", () => actions.confirm(), { button: true, when: () => work.boxTool && !reviewing }],
+    ["Boxes", "Enter", "Next frame", () => actions.confirm(), { button: true, when: () => work.boxTool && !reviewing }],
     ["Label", "Enter", "Accept the suggestion", () => actions.confirm(), { when: () => !work.boxTool && !reviewing }],
-    ["Label", "N", "Nothing here", () => actions.nothingHere(), { button: true, when: () => work.boxTool }],
+    ["Boxes", "N", "Nothing here", () => actions.nothingHere(), { button: true, when: () => work.boxTool }],
     ["Label", "R", "Return", () => panel.askComment(), { button: true, when: () => reviewing }],
     ["Label", "U", "Unsure", () => actions.unsure(), { button: true, when: () => !reviewing }],
     ["Label", "S", "Skip", () => actions.skip(), { button: true, also: " " }],

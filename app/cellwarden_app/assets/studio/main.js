@@ -7,6 +7,7 @@ import { Studio } from "./studio.js";
 const RETRY_MS = 1500;
 const MARGIN = 12;
 const TYPING = "input, textarea, select, [contenteditable], [role=dialog], [role=listbox], dialog";
+const STREAMLIT_DIALOG = "[data-testid=stDialog]";
 
 let open = null;
 
@@ -50,6 +51,10 @@ class Mounted {
   root = h("div", { className: "studio", tabIndex: -1 }, h("p", { className: "loading" }, "Loading the frames…"));
   #listening = new AbortController();
   #resizing = new ResizeObserver(() => this.studio?.changed());
+  // When the server is away, Streamlit opens a dialog that takes the keys. The studio works on, and says so itself.
+  #interruptions = new MutationObserver(() => {
+    if (this.root.isConnected) document.querySelector(`${STREAMLIT_DIALOG} [aria-label=Close]`)?.click();
+  });
 
   constructor(data) {
     this.data = data;
@@ -60,6 +65,7 @@ class Mounted {
     on("pagehide", () => this.#leave());
     on("beforeunload", (event) => this.studio?.work.outbox.fragile && event.preventDefault());
     this.#resizing.observe(this.root);
+    this.#interruptions.observe(document.body, { childList: true, subtree: true });
     this.#load();
   }
 
@@ -73,6 +79,7 @@ class Mounted {
     this.#leave();
     this.#listening.abort();
     this.#resizing.disconnect();
+    this.#interruptions.disconnect();
     this.root.remove();
     this.studio?.work.pictures.want([]);
     this.studio?.work.link.drain();
@@ -91,8 +98,9 @@ class Mounted {
 
   #key(event) {
     const [target] = event.composedPath();
-    if (!this.root.isConnected || target.closest?.(TYPING)) return;
-    if (target.closest?.("button, a") && ["Enter", " "].includes(event.key)) return;
+    const within = (kinds) => target.closest?.(kinds) && !target.closest(STREAMLIT_DIALOG);
+    if (!this.root.isConnected || within(TYPING)) return;
+    if (within("button, a") && ["Enter", " "].includes(event.key)) return;
     if (!this.studio || !press(this.studio, event)) return;
     // Streamlit has keys of its own, such as C and R.
     event.preventDefault();

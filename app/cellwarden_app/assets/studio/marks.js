@@ -17,13 +17,14 @@ function tag(pen, text, x, y, colour) {
 }
 
 /** A box of `whose` is another person's: dashed, and named below. `pale` is for false colours, which swallow ours. */
-export function drawBox({ pen, to }, box, colour, { chosen, whose, dashed, key, pale }) {
+export function drawBox({ pen, to }, box, colour, { chosen, whose, dashed, key, pale, by }) {
   const [[left, top], [right, bottom]] = [to(box.x0, box.y0), to(box.x1, box.y1)];
   const outline = new Path2D(`M${left} ${top}H${right}V${bottom}H${left}z`);
   rimmed(pen, outline, whose || pale ? "#fff" : colour, chosen ? 2 : 1.5, whose || dashed ? [6, 4] : []);
   if (whose) return tag(pen, `${whose}: ${box.label}`, left - 1, bottom + 3, colour);
   // On a narrow box the class's key stands for its name, which would hide the neighbours.
-  tag(pen, chosen || !key || right - left > 7 * box.label.length ? box.label : key, left - 1, top - 21, colour);
+  const name = chosen || !key || right - left > 7 * box.label.length ? box.label : key;
+  tag(pen, by ? `${by}: ${box.label}` : name, left - 1, top - 21, colour);
   if (!chosen) return;
   const handles = new Path2D();
   for (const x of [left, right]) for (const y of [top, bottom]) handles.rect(x - 3, y - 3, 6, 6);

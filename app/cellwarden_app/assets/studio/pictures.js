@@ -1,4 +1,8 @@
-const AT_ONCE = 3;
+import { clamp } from "./dom.js";
+
+const AT_ONCE = 2;
+// A request brings up to this many pictures, or pixels.
+const BUNDLE = { pictures: 32, pixels: 10e6 };
 // Files for the whole handout, so that work goes on while the server restarts.
 const MOST_BYTES = 200e6;
 // Decoded pictures take four bytes a pixel.
@@ -13,6 +17,7 @@ export class Pictures {
   #fetching = new Set();
   #decoding = new Set();
   #wanted = [];
+  #requests = 0;
   #resting = false;
   /** Why a frame's picture cannot be shown. */
   faults = new Map();
@@ -36,35 +41,48 @@ export class Pictures {
 
   #work() {
     const near = new Set();
+    const missing = [];
     let [bytes, pixels] = [0, 0];
     for (const at of this.#wanted) {
       const file = this.#files.get(at);
-      pixels += this.frames.width[at] * this.frames.height[at];
+      pixels += this.#pixels(at);
+      bytes += file?.length ?? 0;
       if (near.size < 2 || (near.size < MOST_DECODED && pixels < MOST_PIXELS)) near.add(at);
       if (this.faults.has(at)) continue;
       if (file && near.has(at) && !this.#bitmaps.has(at)) this.#decode(at, file);
-      // The frame on screen never waits for a free connection.
-      const room = this.#fetching.size < AT_ONCE + (at === this.#wanted[0]) && bytes < MOST_BYTES;
-      if (!file && room && !this.#resting) this.#fetch(at);
-      bytes += file?.size ?? 0;
+      if (!file && !this.#fetching.has(at) && bytes < MOST_BYTES) missing.push(at);
     }
     for (const [at, bitmap] of this.#bitmaps) {
       if (!near.has(at)) this.#bitmaps.delete(at), bitmap.close();
     }
+    if (this.#resting || !missing.length) return;
+    // The frame on screen goes alone, and has a connection kept for it.
+    if (missing[0] === this.#wanted[0] && this.#requests <= AT_ONCE) this.#fetch(missing.splice(0, 1));
+    const count = clamp(Math.floor(BUNDLE.pixels / this.#pixels(missing[0] ?? 0)), 1, BUNDLE.pictures);
+    while (missing.length && this.#requests < AT_ONCE) this.#fetch(missing.splice(0, count));
   }
 
-  async #fetch(at) {
-    if (this.#fetching.has(at)) return;
-    this.#fetching.add(at);
+  #pixels(at) {
+    return this.frames.width[at] * this.frames.height[at];
+  }
+
+  async #fetch(places) {
+    for (const at of places) this.#fetching.add(at);
+    this.#requests++;
     try {
-      const response = await fetch(`/api/studio/pictures/${this.frames.sha256[at]}`);
-      if (response.ok) this.#files.set(at, await response.blob());
-      else this.#fail(at, await response.text());
+      const response = await fetch(`/api/studio/pictures/${places.map((at) => this.frames.sha256[at])}`);
+      const [sizes, all] = [JSON.parse(response.headers.get("Picture-Sizes")), await response.arrayBuffer()];
+      let start = 0;
+      sizes.forEach((size, n) => {
+        if (typeof size === "string") this.#fail(places[n], size);
+        else this.#files.set(places[n], new Uint8Array(all.slice(start, (start += size))));
+      });
     } catch {
       this.#resting = true;
       setTimeout(() => ((this.#resting = false), this.#work()), RETRY_MS);
     }
-    this.#fetching.delete(at);
+    for (const at of places) this.#fetching.delete(at);
+    this.#requests--;
     this.#work();
   }
 
@@ -73,7 +91,7 @@ export class Pictures {
     this.#decoding.add(at);
     try {
       // Without a colour profile, as the models read it.
-      this.#bitmaps.set(at, await createImageBitmap(file, { colorSpaceConversion: "none" }));
+      this.#bitmaps.set(at, await createImageBitmap(new Blob([file]), { colorSpaceConversion: "none" }));
       this.onReady(at);
     } catch {
       this.#fail(at, "The browser cannot decode this picture.");

@@ -9,6 +9,8 @@ export class Queue {
   #done = new Set();
   #passed = new Set();
   #size = 0;
+  /** How many keep their turn wherever the person is. The rest follow on from there. */
+  #ranked = 0;
   waiting = 0;
   others = [];
 
@@ -17,7 +19,8 @@ export class Queue {
   }
 
   /** `unsaved` tells the frames that were dealt with while the handout was on its way. */
-  take({ items, waiting, others }, unsaved) {
+  take({ items, urgent, waiting, others }, unsaved, inOrder) {
+    this.#ranked = inOrder ? urgent : items.length;
     this.#list = items.map((item) => this.frames.place.get(item)).filter((at) => at !== undefined);
     this.#handed = new Set(this.#list);
     this.#done = new Set([...this.#done].filter(unsaved));
@@ -29,10 +32,12 @@ export class Queue {
     return this.#handed.has(at) && !this.#done.has(at) && !this.#passed.has(at);
   }
 
-  /** The open frames in their turn, from the one after `at` round to those before it. */
+  /** The open frames in their turn, for someone who is at `at`. */
   ahead(at) {
-    const turn = this.#list.indexOf(at) + 1;
-    return [...this.#list.slice(turn), ...this.#list.slice(0, turn)].filter((one) => this.isOpen(one));
+    const [list, ranked] = [this.#list, this.#ranked];
+    const turn = Math.max(ranked, list.indexOf(at) + 1);
+    const line = [...list.slice(0, ranked), ...list.slice(turn), ...list.slice(ranked, turn)];
+    return line.filter((one) => one !== at && this.isOpen(one));
   }
 
   get runsLow() {
@@ -57,6 +62,7 @@ export class Queue {
   stretch(at, end = Infinity) {
     const numbers = this.frames.hints?.stretch;
     const alike = [at];
+    if (this.frames.state(at).doubt) return alike;
     for (let next = at + 1; next <= end && numbers && numbers[next] === numbers[at]; next++) {
       if (this.isOpen(next)) alike.push(next);
     }

@@ -106,13 +106,14 @@ export class Studio {
     if (!bitmap) return;
     if (work.boxTool && editor.pointer) drawCrossHairs(drawing, editor.pointer);
     const pale = PALETTES[stage.tone.palette]?.length > 2;
+    const { sides } = this.history;
+    const onShow = sides.findLast(({ boxes }) => JSON.stringify(boxes) === JSON.stringify(state.boxes));
     editor.boxes.forEach((box, index) => {
       const how = { chosen: index === editor.index, dashed: state.origin === "interpolation", pale };
       const key = digitFor(frames.boxClasses.indexOf(box.label));
-      drawBox(drawing, box, frames.look(box.label).colour, { ...how, key });
+      drawBox(drawing, box, frames.look(box.label).colour, { ...how, key, by: onShow?.who });
     });
-    for (const { who, boxes } of this.history.sides) {
-      if (JSON.stringify(boxes) === JSON.stringify(state.boxes)) continue;
+    for (const { who, boxes } of sides.filter((side) => side !== onShow)) {
       for (const box of boxes ?? []) drawBox(drawing, box, frames.look(box.label).colour, { whose: who });
     }
     const [point, peak] = [work.point ?? state.point, frames.hints?.peaks[at]];

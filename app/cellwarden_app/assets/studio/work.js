@@ -40,6 +40,10 @@ export class Work {
     return this.frames.state(this.at);
   }
 
+  get #inOrder() {
+    return this.order === "recording" || this.order === "stretches";
+  }
+
   /** The stretch on offer, if the stage shows one. */
   get stretch() {
     const offered = this.order === "stretches" && this.grid && this.anchor === null;
@@ -61,8 +65,7 @@ export class Work {
     Object.assign(this, { at, idle: false });
     [this.#fromQueue, this.#seeking] = [queue.isOpen(at), false];
     // Someone who jumps to unlabelled frames is handed the frames there.
-    const inOrder = this.order === "recording" || this.order === "stretches";
-    if (inOrder && !this.#fromQueue && !frames.isLabelled(this.state)) this.link.renew(500);
+    if (this.#inOrder && !this.#fromQueue && !frames.isLabelled(this.state)) this.link.renew(500);
     this.#prefetch();
     this.changed();
   }
@@ -87,7 +90,7 @@ export class Work {
   }
 
   handed(handout) {
-    this.#offering(() => this.queue.take(handout, (at) => this.frames.state(at).unsaved));
+    this.#offering(() => this.queue.take(handout, (at) => this.frames.state(at).unsaved, this.#inOrder));
     const [head] = this.queue.ahead();
     if ((this.idle || this.#seeking) && head !== undefined) {
       this.page = [];
@@ -152,8 +155,10 @@ export class Work {
     const { length } = this.frames;
     const first = at === this.page[0] - 1 ? Math.max(0, at - PAGE + 1) : at;
     const queued = first === at && this.queue.isOpen(at);
-    const following = queued ? [at, ...this.queue.ahead(at)] : range(first, Math.min(length, first + PAGE) - 1);
-    this.page = [...new Set(following)].slice(0, PAGE);
+    const ahead = queued ? this.queue.ahead(at).filter((one) => one > at || !this.#inOrder) : [];
+    const last = ahead.at(-1) ?? first;
+    const neighbours = queued && !this.#inOrder ? [] : range(last, Math.min(length, last + PAGE) - 1);
+    this.page = [...new Set([first, ...ahead, ...neighbours])].slice(0, PAGE);
     this.picked.clear();
   }
 
