@@ -114,6 +114,15 @@ def test_an_object_too_small_to_see_is_no_wrong_label(footage):
     assert footage.findings()[2].sound
 
 
+def test_a_long_tail_among_many_ok_frames_is_not_a_list_of_wrong_labels(footage):
+    frames = [footage.frames[0]._replace(id=n, position=n) for n in range(20_000)]
+    strangeness = np.random.default_rng(0).exponential(size=20_000)
+    strangeness[7] = 30
+    found = wrong_labels(frames, strangeness, None, LEAST_STRANGENESS)
+    assert found.frames[0].id == 7
+    assert len(found.frames) < 15
+
+
 def test_what_cannot_be_told_is_not_called_sound(footage):
     footage.change(range(160), label=None, split="train")
     assert [found.sound for found in footage.findings()] == [None, None, None]

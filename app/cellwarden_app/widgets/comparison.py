@@ -10,6 +10,7 @@ from cellwarden.evaluation import comparison_tables as tables
 from cellwarden.evaluation.comparison_figures import caught_in_validation, latency_against_accuracy
 from cellwarden.evaluation.ranking import METRICS, Category, Entry, Ranking
 from cellwarden.evaluation.recommendation import FALSE_ALARM_RATE, Candidate
+from cellwarden.evaluation.resampling import FEWEST_INTRUSIONS
 from cellwarden.items import OK
 from cellwarden.media.images import shrink, to_jpeg
 from cellwarden.prose import counted, percent
@@ -92,7 +93,7 @@ def _ranking(comparison: Comparison, ranking: Ranking, key: str) -> None:
             selection_mode="single-cell",
         )
         if any(ranking.lacking.values()):
-            st.caption("A figure with no interval rests on too few events: not enough evidence.")
+            st.caption(f"An interval takes {FEWEST_INTRUSIONS} separate intrusions of its kind.")
         for row, column in state["selection"]["cells"]:
             entry = next((entry for entry in entries if entry.run == column), entries[0])
             for category in list(ranking.lacking)[row : row + 1]:
@@ -112,7 +113,7 @@ def _hardest(
     ):
         st.markdown(f"**{plain(entry.run)}**: {plain(title)}")
         shown = f"{key} {frames is ok}"
-        gallery(comparison.dataset, frames, shown, run=entry.run, scores=entry.scores, per_page=5)
+        gallery(comparison.dataset, frames, shown, run=entry.run, scores=entry.scores, per_page=4)
 
 
 def validation_view(comparison: Comparison) -> None:

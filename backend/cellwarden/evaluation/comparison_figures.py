@@ -56,7 +56,8 @@ def caught_in_validation(candidates: Sequence[Candidate], tied: Sequence[str]) -
                 error_x=_whisker(share, GREY),
                 customdata=[at],
                 orientation="h",
-                marker={"color": BLUE, "pattern": {"shape": "/" * behind}},
+                marker={"color": BLUE, "pattern": {"shape": "/" * behind, "fillmode": "overlay"}},
+                unselected={"marker": {"opacity": 0.5}},
                 hovertemplate="%{x:.1%}<extra></extra>",
             )
     names = [text(own.run) for own in candidates]

@@ -30,8 +30,8 @@ def category_name(category: Category) -> str:
 
 
 def area(estimate: Estimate) -> str:
-    bounds = "" if estimate.low is None else f" ({estimate.low:.3f}–{estimate.high:.3f})"
-    return f"{estimate.value:.4f}{bounds}"
+    bounds = "too few events" if estimate.low is None else f"{estimate.low:.3f}–{estimate.high:.3f}"
+    return f"{estimate.value:.4f} ({bounds})"
 
 
 def outcome(ranking: Ranking) -> str:

@@ -4,6 +4,7 @@ Under a fixed camera all frames look alike, so each rule takes its yardstick fro
 distances. The rules read today's labels, and are cheap enough to run after every change.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -131,7 +132,10 @@ def ok_levels(strangeness: NDArray[np.float64], calm: float) -> list[float]:
     typical, upper, high = np.quantile(strangeness, [0.5, 0.75, 0.9]).tolist()
     # Where over a tenth of the Ok labels are wrong, the 90th percentile is one of them.
     high = min(high, typical + 4 * (upper - typical))
-    return [max(level, calm) for level in (upper, high, high + 2 * (high - typical))]
+    # In an exponential tail, each step as long as that from the median to the 90th percentile makes
+    # a frame 5 times rarer. The fence stands where about 5 frames lie beyond it by chance.
+    steps = max(2.0, math.log(len(strangeness) / 50, 5))
+    return [max(level, calm) for level in (upper, high, high + steps * (high - typical))]
 
 
 def wrong_labels(
