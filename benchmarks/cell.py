@@ -2,7 +2,8 @@
 
     python benchmarks/cell.py DATA [PART ...]
 
-DATA holds cell/{station,walkway,robot} and video/room.mp4. Times need a machine at rest.
+DATA holds cell/{station,walkway,robot}, video/room.mp4 and procedure/scoop.
+Times need a machine at rest.
 """
 
 import argparse
@@ -27,7 +28,7 @@ from cellwarden.media.images import Mask, Picture
 from cellwarden.workspace.datasets import get_dataset, list_items
 
 SCENES = ("station", "walkway", "robot")
-PARTS = ("accuracy", "contamination", "room", "demo", "latency", "training", "large")
+PARTS = ("accuracy", "contamination", "room", "demo", "clutter", "latency", "training", "large")
 HERE = Path(__file__).parent
 # The two sides take turns, so that a change in the machine's load falls on both.
 ROUNDS = 5
@@ -83,6 +84,15 @@ class Bench:
         frames = list(footage.write_demo(folder, self.seed))
         report("demo, with its mask", self._train("demo", folder, region_mask()), frames)
         report("demo, with no mask", self._train("demo-whole", folder), frames)
+
+    def clutter(self) -> None:
+        """A real moving robot, with pieces of another scene's photographs dropped in."""
+        cycles, rng = self.data / "procedure/scoop", np.random.default_rng(self.seed)
+        monitor = self._train("scoop", cycles / "train/ok")
+        normal = footage.watch(cycles / "test/ok/cycle-4.mp4")
+        photographs = [footage.read(p) for p in footage.stills(self.data / "cell/robot/test/toys")]
+        littered = [("object", footage.with_scrap(frame, photographs, rng)) for frame in normal]
+        report("scoop", monitor, [*(("ok", frame) for frame in normal), *littered])
 
     def latency(self) -> None:
         python = peer_python(self.peer)

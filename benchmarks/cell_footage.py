@@ -64,6 +64,27 @@ def contaminate(scene: Path, out: Path, contiguous: bool) -> set[str]:
     return {path.name for path in pick(normal)}
 
 
+def watch(video: Path) -> list[Picture]:
+    return [frame.picture() for frame in read_video(video, video.name, 5)]
+
+
+def with_scrap(picture: Picture, photographs: list[Picture], rng: Generator) -> Picture:
+    """With an oval from one of `photographs`, a tenth of the frame's height long, anywhere.
+
+    It shares no code with the generated things that the training learns from.
+    """
+    side = round(0.1 * len(picture))
+    source = photographs[rng.integers(len(photographs))]
+    y, x = rng.integers(0, np.array(source.shape[:2]) - 2 * side)
+    scrap = cv2.resize(source[y : y + 2 * side, x : x + 2 * side], (side, side))
+    oval = ((side / 2, side / 2), (side, side * rng.uniform(0.6, 1)), rng.uniform(0, 180))
+    shown = cv2.ellipse(np.zeros((side, side), np.uint8), oval, 1, -1) > 0
+    y, x = rng.integers(0, np.array(picture.shape[:2]) - side)
+    littered = picture.copy()
+    littered[y : y + side, x : x + side][shown] = scrap[shown]
+    return littered
+
+
 def room_is_empty(index: int) -> bool:
     return not any(a - ROOM_DOUBT <= index <= b + ROOM_DOUBT for a, b in ROOM_VISITS)
 

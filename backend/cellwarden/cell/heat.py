@@ -12,7 +12,7 @@ WINDOWS = (0.6, 2.5)
 # What a place does at its busiest, short of the rare frame.
 BUSY = 0.95
 # At 1 every place would raise alarms equally often, and calm floor would do so on a speck of dust.
-EVENNESS = 0.45
+EVENNESS = 0.55
 # The blur of the allowance, in patches: next time the robot may pass a little to one side.
 SLACK = 1.5
 

@@ -20,6 +20,9 @@ from cellwarden.inference.networks import Array
 DIMENSIONS = 62
 # A share of the mean variance, added before whitening so that no direction is blown up.
 RIDGE = 0.5
+# Small things are all edge, and from them alone a hand that fills a corner would hardly show. People
+# weigh this much beside them: more costs small things, for little further gain.
+PEOPLE = 0.6
 # The share of frames that differ most is left out, since footage is not yet screened here.
 UNTRUSTED = 0.1
 # Patches looked up in each fold, and patches they are looked up among: enough for a covariance of
@@ -47,7 +50,7 @@ class Patches:
 
 
 def learn_metric(
-    normal: Patches, foreign: Patches, folds: NDArray[np.intp], rng: Generator
+    normal: Patches, things: Patches, people: Patches, folds: NDArray[np.intp], rng: Generator
 ) -> tuple[Array, Array]:
     """A projection (features, DIMENSIONS) and the centre (DIMENSIONS,) of normal patches in it.
 
@@ -63,8 +66,6 @@ def learn_metric(
 
     plain = unit(np.linalg.eigh(sample.T @ sample)[1])
     usual, frames = _differences(normal, normal, plain, folds, rng)
-    # Nothing pasted shows in a mask too small to hold it; normal patches then stand in.
-    strange, _ = _differences(foreign if len(foreign.frames) else normal, normal, plain, folds, rng)
 
     lengths = np.linalg.norm(usual, axis=1)
     worst = np.zeros(len(folds))
@@ -75,10 +76,15 @@ def learn_metric(
     variances, axes = np.linalg.eigh((usual.T @ usual).astype(np.float64))
     whiten = (axes / np.sqrt(variances + RIDGE * variances.mean() + 1e-9)).astype(np.float32)
 
-    # Misses come from the faintest things, so those weigh as much as the glaring ones.
-    strange = strange @ whiten
-    strange /= np.linalg.norm(strange, axis=1, keepdims=True) + 1e-9
-    variances, axes = np.linalg.eigh((strange.T @ strange).astype(np.float64))
+    def directions(foreign: Patches) -> NDArray[np.float64]:
+        # Nothing pasted shows in a mask too small to hold it; normal patches then stand in.
+        shown = foreign if len(foreign.frames) else normal
+        strange = _differences(shown, normal, plain, folds, rng)[0] @ whiten
+        # Misses come from the faintest things, so those weigh as much as the glaring ones.
+        strange /= np.linalg.norm(strange, axis=1, keepdims=True) + 1e-9
+        return (strange.T @ strange).astype(np.float64) / len(strange)
+
+    variances, axes = np.linalg.eigh(directions(things) + PEOPLE * directions(people))
     metric = unit(whiten @ (axes * np.sqrt(np.maximum(variances, 1e-6))))
     return metric, mean @ metric
 

@@ -26,8 +26,8 @@ from cellwarden.items import Item
 from cellwarden.models import HeldOut
 from cellwarden.progress import Progress
 
-# The metric's sample: 400 pasted things, and 800 patches of each frame.
-METRIC_FRAMES, THINGS, METRIC_PATCHES = 40, 10, 800
+# The metric's sample: 400 pasted things, 60 people, and 800 patches of each frame.
+METRIC_FRAMES, THINGS, PEOPLE_EVERY, METRIC_PATCHES = 40, 10, 2, 800
 # Frames that set the int8 ranges; and frames, each in two versions, that check a precision.
 RANGE_FRAMES, CHECK_FRAMES = 8, 10
 # One copy in three is described at full precision. In a still scene, rounding to 8 bits moves a
@@ -130,7 +130,7 @@ def _metric(
         Describe(study.framing, x, full.shapes, identity, origin) for x in (encode, full)
     )
     sample = spread_sample(len(study.views), METRIC_FRAMES, rng).tolist()
-    normal, foreign = [], []
+    normal, things, people = [], [], []
     for turn, i in enumerate(progress.track("Learning which differences matter", sample)):
         littered, shown = study.littered(i, THINGS, rng)
         if turn % 2:
@@ -140,9 +140,14 @@ def _metric(
         plain, pasted = map(study.framing.tensor, views)
         usual, strange = raw(plain) if turn % EXACT_EVERY else exactly(plain), raw(pasted)
         normal.append(usual[rng.permutation(len(usual))[:METRIC_PATCHES]])
-        foreign.append(strange[shown])
+        things.append(strange[shown])
+        if turn % PEOPLE_EVERY:
+            people.append(strange[:0])
+        else:
+            peopled, shown = study.peopled(i, rng)
+            people.append(raw(study.framing.tensor(disturb(peopled, rng, creep=(0, 0))))[shown])
     folds = assign_folds([study.frames[i] for i in sample])
-    return learn_metric(Patches.of(normal), Patches.of(foreign), folds, rng)
+    return learn_metric(Patches.of(normal), Patches.of(things), Patches.of(people), folds, rng)
 
 
 def _hold_out(

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
@@ -18,7 +18,7 @@ from cellwarden.cell.disturbances import CREEP, disturb
 from cellwarden.cell.exposure import is_blank
 from cellwarden.cell.folds import spread_sample
 from cellwarden.cell.framing import OBJECT_PIXELS, Framing
-from cellwarden.cell.pasting import paste, person, thing
+from cellwarden.cell.pasting import Cutout, paste, person, thing
 from cellwarden.cell.patches import STRIDES
 from cellwarden.errors import InputError
 from cellwarden.inference.encoders import Stages
@@ -37,6 +37,9 @@ PASSES = 8
 # A pasted pixel shows if it moves this many grey levels, three times the worst sensor noise; and a
 # patch shows the thing if this share of its pixels does.
 VISIBLE, COVERED = 25, 0.3
+
+Pasted = tuple[Picture, NDArray[np.bool_]]
+"""A view with figures pasted in, and (watched patches,) which patches show them."""
 
 
 class PatchMemorySettings(Settings):
@@ -126,17 +129,27 @@ class Study:
     def disturbed(self, frame: int, rng: Generator) -> Picture:
         return disturb(self.views[frame], rng, self.creep)
 
-    def littered(self, frame: int, count: int, rng: Generator) -> tuple[Picture, NDArray[np.bool_]]:
-        """A view with `count` things pasted in, and (watched patches,) which patches show them."""
-        view, inside = self.views[frame], self.framing.inside > 0
+    def littered(self, frame: int, count: int, rng: Generator) -> Pasted:
+        """With `count` things around the smallest size, since they are the hard ones."""
         small = min(self.object_pixels, OBJECT_PIXELS) / self.framing.height
+        figures = (
+            (person(rng), small * rng.uniform(1.5, 4))
+            if rng.random() < 0.1
+            else (thing(rng), small * rng.uniform(0.7, 1.8))
+            for _ in range(count)
+        )
+        return self._pasted(frame, figures, rng)
+
+    def peopled(self, frame: int, rng: Generator) -> Pasted:
+        """With people close to the camera: wide, smooth stretches of skin and cloth."""
+        return self._pasted(frame, ((person(rng), rng.uniform(0.25, 0.9)) for _ in range(3)), rng)
+
+    def _pasted(
+        self, frame: int, figures: Iterable[tuple[Cutout, float]], rng: Generator
+    ) -> Pasted:
+        view, inside = self.views[frame], self.framing.inside > 0
         shown = np.zeros(inside.shape, np.float32)
-        for _ in range(count):
-            # Mostly things around the smallest size, since they are the hard ones.
-            if rng.random() < 0.1:
-                cutout, size = person(rng), small * rng.uniform(1.5, 4)
-            else:
-                cutout, size = thing(rng), small * rng.uniform(0.7, 1.8)
+        for cutout, size in figures:
             pasted, box = paste(view, cutout, size, rng, inside)
             at = np.s_[int(box.y0) : int(box.y1), int(box.x0) : int(box.x1)]
             shown[at][cv2.absdiff(pasted[at], view[at]).max(-1) > VISIBLE] = 1
