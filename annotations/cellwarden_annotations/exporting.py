@@ -1,12 +1,5 @@
 """Writing a dataset out as a folder that other tools read, and that imports as it is."""
 
-import errno
-import os
-import shutil
-import uuid
-import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Protocol
@@ -15,7 +8,6 @@ from cellwarden.errors import InputError
 from cellwarden.formats import class_folders, coco, manifest, table, voc, yolo
 from cellwarden.formats.contents import Contents, Files, Frame, file_names, unique_names
 from cellwarden.formats.layouts import UNBOXED
-from cellwarden.parallel import in_threads
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
 from cellwarden.workspace import datasets, labels
@@ -23,6 +15,7 @@ from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_setups import get_setup
 from cellwarden_annotations.classes import PERSON_BOX, by_boxes
+from cellwarden_annotations.export_folder import draft_of, write_files
 
 
 class Format(Protocol):
@@ -41,8 +34,6 @@ FORMATS: dict[str, Format] = {
     "folders": class_folders,
 }
 WITH_BOXES_ONLY = ("yolo", "coco", "voc")
-# Files that one thread writes at a go: handing over each by itself costs more than writing it.
-_BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -74,7 +65,7 @@ def export(
         raise InputError(f"No format is named '{format}'. Formats: {', '.join(FORMATS)}.")
     writer, out = FORMATS[name], Path(out).expanduser()
     try:
-        with _draft_of(out) as draft:
+        with draft_of(out) as draft:
             progress.step("Reading the labels")
             with workspace.read():
                 found = datasets.get_dataset(workspace, dataset)
@@ -82,7 +73,7 @@ def export(
             media = {f"{writer.folder_of(f)}/{f.file}": f.item.sha256 for f in contents.frames}
             texts = dict(writer.write(contents))
             texts[manifest.NAME] = manifest.write(contents, name, writer.folder_of)
-            _write(workspace, draft, [*(media | videos).items()], [*texts.items()], progress)
+            write_files(draft, workspace.media, media | videos, texts, progress)
     except OSError as error:
         cause = error.strerror or error
         if str(error.filename).startswith(str(workspace.media.folder)):
@@ -123,63 +114,3 @@ def _contents(workspace: Workspace, dataset: Dataset) -> tuple[Contents, dict[st
     png = workspace.media.path(mask).read_bytes() if mask else None
     contents = Contents(dataset.name, dataset.channel, dataset.synthetic, frames, classes, png)
     return contents, {path: video for video, path in paths.items()}
-
-
-def _write(
-    workspace: Workspace,
-    draft: Path,
-    media: Sequence[tuple[str, str]],
-    texts: Sequence[tuple[str, str]],
-    progress: Progress,
-) -> None:
-    """Pictures are copied, never linked: editing one must not change the workspace's."""
-    for folder in {path.rpartition("/")[0] for path, _ in (*media, *texts)}:
-        (draft / folder).mkdir(parents=True, exist_ok=True)
-
-    def copy(start: int) -> None:
-        for path, sha256 in media[start : start + _BATCH]:
-            shutil.copyfile(workspace.media.path(sha256), f"{draft}/{path}")
-
-    def write(start: int) -> None:
-        for path, text in texts[start : start + _BATCH]:
-            with open(f"{draft}/{path}", "xb", buffering=0) as file:  # noqa: PTH123
-                file.write(text.encode())
-
-    for stage, work, total in (
-        ("Copying pictures", copy, len(media)),
-        ("Writing labels", write, len(texts)),
-    ):
-        for done, _ in enumerate(in_threads(work, range(0, total, _BATCH)), 1):
-            progress.step(stage, min(total, done * _BATCH), total)
-
-
-@contextmanager
-def _draft_of(out: Path) -> Iterator[Path]:
-    """A hidden folder on the same disk, which becomes `out` if the block ends well."""
-    zipped, there = out.suffix.lower() == ".zip", out.is_dir()
-    if os.path.lexists(out) and (zipped or not there or any(out.iterdir())):
-        raise InputError(f"{out}: something is there already. Name a new or an empty folder.")
-    # An empty folder may be a drive's own, or the one that the user stands in: it has to stay.
-    hidden = (out if there else out.parent) / f".cellwarden-export-{uuid.uuid4().hex[:8]}"
-    draft = hidden / "export"
-    draft.mkdir(parents=True)
-    try:
-        yield draft
-        if zipped:
-            draft = _zipped(draft)
-        for source, target in (
-            [(part, out / part.name) for part in draft.iterdir()] if there else [(draft, out)]
-        ):
-            if os.path.lexists(target):
-                raise FileExistsError(errno.EEXIST, "something else was put there meanwhile")
-            source.rename(target)
-    finally:
-        shutil.rmtree(hidden, ignore_errors=True)
-
-
-def _zipped(folder: Path) -> Path:
-    packed = folder.with_suffix(".zip")
-    with zipfile.ZipFile(packed, "w") as archive:  # pictures do not compress
-        for path in sorted(folder.rglob("*")):
-            archive.write(path, path.relative_to(folder))
-    return packed

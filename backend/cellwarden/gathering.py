@@ -8,7 +8,7 @@ from pathlib import Path
 from cellwarden.errors import InputError
 from cellwarden.formats.layouts import place_all
 from cellwarden.formats.marks import Mark
-from cellwarden.formats.pairing import Paired, Pictures
+from cellwarden.formats.pairing import Paired, Pictures, without_sent_copies
 from cellwarden.formats.reading import SUFFIXES, Described, read_label_files
 from cellwarden.formats.settling import settle
 from cellwarden.frames import Incoming, read_frames
@@ -60,7 +60,9 @@ def gather(
     media = [source for source in found.sources if source.suffix in _MEDIA]
     files = [source for source in found.sources if source.suffix not in _MEDIA]
     dataset = find_dataset(workspace, request.dataset) if files else None
-    pictures = Pictures(media, list_items(workspace, dataset) if dataset else [])
+    there = list_items(workspace, dataset) if dataset else []
+    media = without_sent_copies(media, there)
+    pictures = Pictures(media, there)
     described = read_label_files(files, media, pictures.has_stem, request.classes, progress)
     paired = pictures.pair(described.marks)
     if not media and not paired.stored and not paired.missing:

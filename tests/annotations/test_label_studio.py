@@ -78,6 +78,13 @@ def test_boxes_come_back_once_with_their_authors(workspace, url, ann, ben, tmp_p
     import_files(elsewhere, "thermal", [export, folder], "yard")
     assert boxes(elsewhere, "yard") == boxes(workspace, "yard")
 
+    for kind in ("YOLO_WITH_IMAGES", "COCO"):
+        packed = ann.sdk.projects.exports.download_sync(sent.project, export_type=kind)
+        write(tmp_path, {"export.zip": b"".join(packed)})
+        for path in (folder, tmp_path / "export.zip"):
+            import_files(elsewhere, "thermal", path, kind)
+        assert boxes(elsewhere, kind) == boxes(workspace, "yard")
+
 
 def test_suggestions_skip_test_frames_and_are_recorded_as_such(trained, url, ann):
     assert send(trained, "bench", url, ann.token, splits=["test"]).frames == 54

@@ -52,6 +52,7 @@ CASES = [
     ({"l.json": [task("a.jpg", [{"type": "brushlabels"}])]}, r"task 1: .* 'brushlabels' cannot"),
     ({"l.json": [task("a.jpg", [rectangle("", 1, 1, 5, 5)])]}, r"task 1: '' cannot name a label"),
     ({"l.json": [{"image": "a.jpg", "annotation_id": 1}]}, r"l.json: .* JSON-MIN. Export as JSON"),
+    ({"t.csv": 'annotation_id,image,label\n1,a.jpg,"[{}]"'}, r"line 2: this is Label Studio's CSV"),
     ({"cellwarden.json": {"cellwarden": 2, "frames": []}}, r"from a newer Cellwarden"),
 ]
 

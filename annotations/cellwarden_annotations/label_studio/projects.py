@@ -57,11 +57,12 @@ def label_config(classes: Classes) -> str:
     SubElement(view, "Header", value=_FRAME_HELP if classes.labels else _BOX_HELP, size="5")
     if classes.labels:
         SubElement(view, "Choices", name=CHOICE, toName=IMAGE, required="true", showInline="true")
-    SubElement(view, "Image", name=IMAGE, value=f"${IMAGE}", zoom="true", zoomControl="true")
     SubElement(view, "RectangleLabels", name=BOXES, toName=IMAGE, canRotate="false")
     if classes.labels:
         point = SubElement(view, "KeyPointLabels", name=POINT, toName=IMAGE, maxUsages="1")
         SubElement(point, "Label", value="point on the object")
+    # Last, so that a tall picture does not push the labels out of sight.
+    SubElement(view, "Image", name=IMAGE, value=f"${IMAGE}", zoom="true", zoomControl="true")
     _offer(view, classes)
     return _text(view)
 
@@ -80,7 +81,7 @@ def _add(parent: Element | None, tag: str, names: Sequence[str]) -> bool:
     for name in new:
         # In a value, a dollar sign starts the name of a task's field. An alias is stored as it is.
         alias = {"alias": name} if "$" in name else {}
-        SubElement(parent, tag, alias, value=name.replace("$", "＄"))
+        SubElement(parent, tag, alias, value=name.replace("$", "$ "))
     return bool(new)
 
 

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from cellwarden.errors import InputError
 from cellwarden.formats.catalogue import Catalogue
 from cellwarden.formats.contents import numbered_stem, safe_name
+from cellwarden.formats.layouts import UPLOAD_PREFIX
 from cellwarden.formats.marks import Mark
 from cellwarden.formats.reading import CVAT_FRAME
 from cellwarden.items import Item
@@ -25,6 +26,12 @@ class Paired:
     brought: dict[Source, list[Mark]] = field(default_factory=lambda: defaultdict(list))
     stored: dict[Item, list[Mark]] = field(default_factory=lambda: defaultdict(list))
     missing: list[Mark] = field(default_factory=list)
+
+
+def without_sent_copies(media: Sequence[Source], items: Sequence[Item]) -> list[Source]:
+    """Label Studio's exports hold the JPEGs that it was sent, which are no new frames."""
+    sent = {f"{item.sha256[:SHORT_HASH]}.jpg" for item in items}
+    return [source for source in media if UPLOAD_PREFIX.sub("", source.inner.name) not in sent]
 
 
 class Pictures:

@@ -110,6 +110,8 @@ def _marks(
     for place, cells in rows:
         if cells == header or (cells[0].startswith("#") and not any(cells[1:])):
             continue
+        if "annotationid" in columns and any(cell.startswith("[{") for cell in cells):
+            raise InputError(f"{place}: this is Label Studio's CSV, with shapes. Export as JSON.")
         if any(cells[len(columns) :]):
             raise InputError(f"{place}: {len(cells)} cells, but the header has {len(columns)}.")
         row = _Row(place, dict(zip(columns, map(_from_cell, cells), strict=False)), separator)
