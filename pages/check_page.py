@@ -10,6 +10,8 @@ from cellwarden_app.widgets.words import answer, plain
 
 dataset = dataset_page("Data check")
 top = st.container()
+# Before the results are read: a job that ends in between would leave them stale.
+busy = show_jobs("check", "demo", quiet=True)
 with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
     shown = {
         "Map": data_check.map_view,
@@ -31,7 +33,6 @@ with top:
     answer(check.summary if check else waiting, dataset)
     if check:
         data_check.concerns(check)
-    busy = show_jobs("check", "demo", quiet=True)
     if check and check.out_of_date:
         st.warning(plain(check.out_of_date), icon=":material/update:")
 fresh = bool(check and not check.out_of_date)

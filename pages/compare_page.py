@@ -24,6 +24,8 @@ if not names:
     st.stop()
 
 top = st.container()
+# Before the results are read: a job that ends in between would leave them stale.
+busy = show_jobs("compare", "evaluate", "demo", quiet=True)
 with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
     view = views(["On the test", "Why this run", "Pairs of encoders"])
     chosen = st.multiselect(
@@ -33,9 +35,8 @@ comparison = current_comparison(dataset, chosen)
 
 with top:
     answer(comparison.summary, dataset)
-    if comparison.recommendation:
+    if comparison.recommendation and len(comparison.runs) > 1:
         st.caption("Chosen on pasted, synthetic objects and people. The test had no say.")
-    busy = show_jobs("compare", "evaluate", "demo", quiet=True)
     if not busy and (due := {*comparison.to_evaluate, *comparison.to_validate}):
         if comparison.to_evaluate:
             listed = ", ".join(comparison.to_evaluate)

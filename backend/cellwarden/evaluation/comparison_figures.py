@@ -40,7 +40,10 @@ def latency_against_accuracy(
             },
             hovertemplate="%{y:.4f} in %{x:.1f} ms",
         )
-    figure.update_xaxes(rangemode="tozero")
+    areas = [entry.areas[None][metric] for entry in ranking.entries]
+    span = max(0.05, *(1 - (area.value if area.low is None else area.low) for area in areas))
+    figure.update_yaxes(range=[1 - 1.1 * span, 1 + 0.08 * span])
+    figure.update_xaxes(range=[0, 1.1 * max(entry.ms for entry in ranking.entries)])
     return figure.update_layout(showlegend=True, hoverlabel_namelength=-1)
 
 

@@ -15,6 +15,7 @@ from cellwarden.prose import counted, label_name
 
 Row = dict[str, Any]
 
+_TOO_FEW = "too few events"
 _AGAINST_FIRST = {
     Standing.BETTER: "▲ better",
     Standing.WORSE: "▼ worse",
@@ -30,14 +31,14 @@ def category_name(category: Category) -> str:
 
 
 def area(estimate: Estimate) -> str:
-    bounds = "too few events" if estimate.low is None else f"{estimate.low:.3f}–{estimate.high:.3f}"
+    bounds = _TOO_FEW if estimate.low is None else f"{estimate.low:.3f}–{estimate.high:.3f}"
     return f"{estimate.value:.4f} ({bounds})"
 
 
 def outcome(ranking: Ranking) -> str:
     """What the test shows, in a sentence."""
     first, *others = ranking.entries
-    value = area(first.areas[None]["pr_auc"])
+    value = area(first.areas[None]["pr_auc"]).removesuffix(f" ({_TOO_FEW})")
     opening = f"On {counted(len(ranking.frames), 'test frame')}, '{first.run}' has"
     opening += f" the highest PR-AUC, {value}" if others else f" a PR-AUC of {value}"
     if lacking := ranking.lacking[None]:
