@@ -22,7 +22,7 @@ from cellwarden.parallel import in_threads
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
 from cellwarden.scoring import Monitor
-from cellwarden.workspace.datasets import Dataset, get_dataset, list_items
+from cellwarden.workspace.datasets import Dataset, count_items, get_dataset, list_items, mask_sha256
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import Run, get_run
 
@@ -35,6 +35,7 @@ _SAVE_EVERY_S = 5.0
 # Four times a sketch's width: a JPEG decodes quickly at that size.
 _DECODED_WIDTH = 192
 _NICENESS = 10
+_MASK = "likeness-mask.txt"
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,9 @@ def survey(
     folder = survey_file(workspace, found).parent
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "likeness.lock"):
-        if len(read_survey(workspace, found)) != len(frames):
+        if not is_surveyed(workspace, found):
             _save(survey_file(workspace, found), _compare(workspace, found, frames, progress))
+            (folder / _MASK).write_text(mask_sha256(workspace, found) or "")
     stretches = int(read_survey(workspace, found)["starts"].sum())
     said = f"{counted(len(frames), 'frame')} of '{found.name}' form {stretches:,} like stretches."
     if judge:
@@ -71,6 +73,16 @@ def survey(
             _judge(workspace, found, judge, frames, progress)
         said += f" '{judge.name}' has judged them."
     return Survey(said)
+
+
+def is_surveyed(workspace: Workspace, dataset: Dataset, run: Run | None = None) -> bool:
+    """Whether all frames are compared under the present mask and, with `run`, judged."""
+    with workspace.read():
+        frames = sum(count.frames for count in count_items(workspace, dataset))
+        mask = mask_sha256(workspace, dataset) or ""
+    under = survey_file(workspace, dataset).with_name(_MASK)
+    complete = all(len(read_survey(workspace, dataset, of)) == frames for of in (None, run))
+    return complete and under.exists() and under.read_text() == mask
 
 
 def suggesting_run(workspace: Workspace, dataset: Dataset, name: str) -> Run:

@@ -31,6 +31,12 @@ def test_a_visit_is_one_stretch_and_comes_first_with_no_run(workspace, tmp_path)
     assert {item - 1 for item in hand_out(workspace, "new", "doubtful").items[:6]} < set(VISIT)
     assert len(hand_out(workspace, "new", "stretches").items) == 240
 
+    left_half = np.tile(np.arange(scenes.WIDTH) < 70, (scenes.HEIGHT, 1))
+    cellwarden.set_mask(workspace, "new", left_half)
+    survey(workspace, "new")
+    hints = get_hints(workspace, get_dataset(workspace, "new"))
+    assert hints.stretch[VISIT[0]] == hints.stretch[VISIT[0] - 1]
+
 
 @pytest.mark.parametrize(
     ("novelty", "recordings", "starts"),

@@ -13,7 +13,7 @@ from cellwarden.items import KO
 from cellwarden.jobs.records import Step, get_job, list_jobs, new_job
 from cellwarden.jobs.running import start_job
 from cellwarden.prose import duration, label_name
-from cellwarden.surveying import read_survey, suggesting_run, survey_file
+from cellwarden.surveying import is_surveyed, suggesting_run, survey_file
 from cellwarden.workspace.datasets import Dataset, get_dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_setups import get_setup
@@ -117,8 +117,7 @@ def survey(asked: AboutRun) -> dict[str, Any]:
     """Starts a job for what is not surveyed yet, unless one is under way."""
     workspace, dataset = _as(asked.user), _dataset(asked.dataset)
     run = suggesting_run(workspace, dataset, asked.run) if asked.run else None
-    known = _hints(dataset, None)
-    if known.compared and len(read_survey(workspace, dataset, run)) == len(known.items):
+    if is_surveyed(workspace, dataset, run):
         return {"job": None}
     step = Step(
         kind="survey", arguments={"dataset": dataset.name, "run": asked.run, "yielding": True}

@@ -92,7 +92,7 @@ export class Footer {
       range: ends && ends.map((end) => end - first),
       look: (code) => this.#look(code),
       name: (step) => (frames.time_s[first + step] < 0 ? frames.position[first + step] : clock(frames.time_s[first + step])),
-      trace: compared ? (step) => novelty[first + step] / 255 : null,
+      trace: compared ? novelty.subarray(first, last + 1) : null,
     });
   }
 

@@ -133,6 +133,9 @@ class Mounted {
     if (!linked && !frames.place.has(data.frame)) work.seekQueue();
     await work.link.sync();
     if (this.#listening.signal.aborted || work.link.closed) return work.link.close();
+    // A frame counts as labelled from its first box on, but its annotator may not have finished it.
+    const left = frames.place.get(last.frame);
+    if (!linked && frames.byBoxes && frames.state(left).boxes?.length) work.go(left);
     this.studio = studio;
     root.replaceChildren(...studio.parts);
     if (!document.activeElement.closest(TYPING)) root.focus({ preventScroll: true });

@@ -3,13 +3,14 @@ import { clamp, drag, h, surface } from "./dom.js";
 const RULER = 18;
 const FEWEST_SHOWN = 20;
 const TICK_SPACING = 110;
+const LATER_MS = 250;
 
 /**
  * Steps in time: frames, cycles or samples. It knows nothing of what they are.
  *
  * `show` takes `codes` (one a step; where steps share a pixel, the highest shows), `look(code)`
  * ({colour, height from 0 to 1, striped}, or nothing), `name(step)`, `cursor`, and optionally `range`
- * ([first, last]) and `trace(step)` (from 0 to 1). Another `track` resets the zoom.
+ * ([first, last]) and `trace` (one a step, 0 to 255). Another `track` resets the zoom.
  *
  * The ruler scrubs. Below it a click seeks, and a drag or a Shift-click chooses a range.
  */
@@ -18,6 +19,8 @@ export class Timeline {
   #shown = { codes: [] };
   #first = 0;
   #span = 1;
+  #drawnFor = null;
+  #later = null;
 
   constructor({ onSeek, onRange }) {
     this.element.onpointerdown = (down) => {
@@ -41,7 +44,13 @@ export class Timeline {
     this.#shown = shown;
     const outside = shown.cursor < this.#first || shown.cursor >= this.#first + this.#span;
     if (shown.cursor !== cursor && outside) this.#scroll(shown.cursor - this.#span / 2);
-    this.#draw();
+    // Among 100,000 steps a key seldom moves anything by a pixel, and its frame should not wait for a redraw.
+    const width = this.element.clientWidth;
+    const pixels = [shown.cursor, ...(shown.range || [])].map((step) => Math.floor((step * width) / this.#span));
+    const sign = `${width} ${this.#first} ${this.#span} ${pixels}`;
+    if (sign !== this.#drawnFor || shown.track !== track || this.#span <= width) this.#draw();
+    else this.#later ??= setTimeout(() => this.#draw(), LATER_MS);
+    this.#drawnFor = sign;
   }
 
   #share(event) {
@@ -73,6 +82,9 @@ export class Timeline {
   }
 
   #draw() {
+    clearTimeout(this.#later);
+    this.#later = null;
+    if (!this.element.isConnected) return;
     const { pen, width, height } = surface(this.element);
     const { cursor, range, name } = this.#shown;
     const { color: ink, fontFamily } = getComputedStyle(this.element);
@@ -117,10 +129,10 @@ export class Timeline {
       let [code, high] = [0, 0];
       for (let step = from; step < to; step++) {
         if (codes[step] > code) code = codes[step];
-        if (trace) high = Math.max(high, trace(step));
+        if (trace && trace[step] > high) high = trace[step];
       }
       if (code !== run.code) close(column), (run = { code, from: column });
-      if (trace) line.lineTo((column + 0.5) * wide, height - 2 - high * (lane - 4));
+      if (trace) line.lineTo((column + 0.5) * wide, height - 2 - (high / 255) * (lane - 4));
     }
     close(columns);
     Object.assign(pen, { strokeStyle: ink, globalAlpha: 0.55 });

@@ -103,7 +103,7 @@ export class Work {
 
   hinted(hints) {
     const first = !this.frames.hints?.compared || !this.frames.hints.suggestion.some(Boolean);
-    this.#offering(() => (this.frames.hints = hints));
+    this.#offering(() => (this.frames.hints = { ...hints, novelty: Uint8Array.from(hints.novelty) }));
     if (first && (this.order === "stretches" || this.order === "doubtful")) this.link.renew();
   }
 
