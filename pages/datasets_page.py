@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from cellwarden.registry import get_channel
 from cellwarden_app import served
 from cellwarden_app.in_hand import dataset_page, heading, views
 from cellwarden_app.navigation import link
@@ -23,7 +24,10 @@ answer(contents(dataset), dataset)
 show_jobs("import")
 with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
     view = views(["Frames", "Splits", "Mask", "Import"])
-    link("train", "Train a monitor on this", dataset=dataset.name)
+    with st.container(horizontal=True, width="content"):
+        link("label", "Label it", dataset=dataset.name)
+        if get_channel(dataset.channel).models:
+            link("train", "Train a monitor on it", dataset=dataset.name)
 
 if view == "Import":
     import_form(dataset.name, st.query_params.get("split"))

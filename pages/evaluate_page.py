@@ -6,7 +6,7 @@ from cellwarden_app import served
 from cellwarden_app.in_hand import run_page, views
 from cellwarden_app.widgets.jobs import launch, show_jobs, step
 from cellwarden_app.widgets.results import Results, headline_figures, trust
-from cellwarden_app.widgets.training import warn_if_out_of_date
+from cellwarden_app.widgets.training import run_warnings
 from cellwarden_app.widgets.words import answer
 
 run = run_page("Evaluate")
@@ -15,7 +15,7 @@ answer(
     evaluation.report.summary if evaluation else "This run has not been evaluated yet.", run.dataset
 )
 busy = show_jobs("evaluate", "demo", quiet=True)
-warn_if_out_of_date(run)
+run_warnings(run)
 
 version = served.datasets()[run.dataset.name].version
 if not busy and (evaluation is None or evaluation.report.dataset_version != version):

@@ -19,9 +19,16 @@ class Entry:
 PAGES = {
     "home": Entry("", "Home", "home"),
     "datasets": Entry("Data", "Datasets", "photo_library"),
+    "label": Entry("Data", "Label", "label"),
+    "review": Entry("Data", "Review", "rate_review"),
+    "check": Entry("Data", "Data check", "scatter_plot"),
+    "exchange": Entry("Data", "Export and sync", "sync_alt"),
     "train": Entry("Models", "Train", "model_training"),
     "evaluate": Entry("Models", "Evaluate", "fact_check"),
-    "inspect": Entry("Models", "Inspect", "frame_inspect"),
+    "compare": Entry("Models", "Compare", "leaderboard"),
+    "inspect": Entry("Understand", "Inspect", "frame_inspect"),
+    "explain": Entry("Understand", "Explain", "visibility"),
+    "latent": Entry("Understand", "Latent space", "bubble_chart"),
 }
 
 

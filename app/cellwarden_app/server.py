@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 
 from cellwarden.errors import InputError
 from cellwarden.workspace.folder import Workspace
-from cellwarden_app import served
+from cellwarden_app import served, studio
 from cellwarden_app.entry import main
 from cellwarden_app.guard import SameOrigin
 from cellwarden_app.routes import ROUTES
@@ -38,4 +38,6 @@ def check_port(port: int) -> None:
 def serve(workspace: Workspace, port: int) -> None:
     served.use(workspace)
     guard = Middleware(SameOrigin, hosts=_CONFIG["server.allowedHosts"])
-    st.App(main, routes=ROUTES, middleware=[guard]).run(config=_CONFIG | {"server.port": port})
+    st.App(main, routes=[*ROUTES, *studio.ROUTES], middleware=[guard]).run(
+        config=_CONFIG | {"server.port": port}
+    )

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from statistics import median
 
-from cellwarden.cell.estimate import OBJECT_SIZE, estimate_by_pasting
+from cellwarden.cell.estimate import OBJECT_SIZE, Paster
 from cellwarden.evaluation.events import Outcome
 from cellwarden.evaluation.report import Report, measure, outcomes, weigh
 from cellwarden.evaluation.splits import find_leaks
-from cellwarden.items import OK, TEST, Item
+from cellwarden.items import KO, OK, TEST, Item
 from cellwarden.masking import get_mask
 from cellwarden.media.images import Picture
 from cellwarden.progress import SILENT, Progress
@@ -55,15 +55,16 @@ def evaluate(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> 
 
     suspects = set(trained.record.suspects)
     backdrops = [f for f in frames if f.label == OK and scores[f.id] <= monitor.rule.threshold]
-    pasted = estimate_by_pasting(
+    paster = Paster(
         backdrops or [item for item in learned if item.label == OK and item.id not in suspects],
         read,
         lambda picture: monitor.judge(picture).unsafe,
         mask,
-        {frame.label for frame in frames},
-        trained.record.settings.get("smallest_object", OBJECT_SIZE),
         progress,
     )
+    pasted = [] if KO in categories else [paster.people()]
+    if categories.keys() <= {KO}:
+        pasted.append(paster.objects(trained.record.settings.get("smallest_object", OBJECT_SIZE)))
     report = Report(
         run=trained.name,
         model=trained.record.model,

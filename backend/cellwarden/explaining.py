@@ -7,7 +7,6 @@ from statistics import mean, median
 
 import numpy as np
 
-from cellwarden.cell.positions import BYSTANDER
 from cellwarden.errors import InputError
 from cellwarden.evaluation.pointing import (
     ExplanationCheck,
@@ -17,7 +16,7 @@ from cellwarden.evaluation.pointing import (
     widened,
 )
 from cellwarden.explainer import Explainer
-from cellwarden.items import OK, Box, Item
+from cellwarden.items import BYSTANDER, OK, Box, Item
 from cellwarden.latents import unseen_test_frames
 from cellwarden.media.images import Mask, read_mask, read_picture, resize_mask
 from cellwarden.progress import SILENT, Progress

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cellwarden.errors import InputError
-from cellwarden.evaluation.splits import SHARES, assign
 from cellwarden.formats.settling import AT_HOME, PEOPLE
 from cellwarden.frames import Incoming
 from cellwarden.gathering import Request, gather
-from cellwarden.items import OK, SUPPLEMENTARY, Item, clean_label, clean_name
+from cellwarden.items import OK, Item, clean_label, clean_name
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted, label_name
 from cellwarden.registry import get_channel
@@ -173,12 +172,7 @@ def add_frames(
 
         # A frame that is there already stays in its split: a run may have learned from it.
         datasets.add_splits(write, dataset, {i: f.split for i, f in added if f.split}, brought=True)
-        if by_boxes:
-            items = datasets.list_items(workspace, replace(dataset, version=write.entry))
-            shares = {split: share for split, share in SHARES.items() if split != SUPPLEMENTARY}
-            datasets.add_splits(write, dataset, assign(items, shares), brought=False)
-        else:
-            fill_splits(workspace, write, dataset)
+        fill_splits(workspace, write, dataset)
         if mask and not datasets.mask_sha256(workspace, dataset):
             datasets.add_mask(write, dataset, mask)
         _keep_classes(workspace, write, dataset, classes)

@@ -8,6 +8,8 @@ from cellwarden.errors import InputError
 
 OK = "ok"
 KO = "ko"
+# The label of a box around someone in view but outside the fence, who is no intruder.
+BYSTANDER = "bystander"
 OK_SPELLINGS = (OK, "good", "normal")
 
 TRAIN = "train"

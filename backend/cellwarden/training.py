@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
+from cellwarden.cell.estimate import Paster
 from cellwarden.cell.nearest import OkFrames
 from cellwarden.errors import InputError
 from cellwarden.evaluation.alarm import AlarmSettings, calibrate
 from cellwarden.items import OK, SUPPLEMENTARY, TRAIN, VAL
 from cellwarden.masking import get_mask
+from cellwarden.media.images import Picture
 from cellwarden.models import Footage, Settings
 from cellwarden.progress import SILENT, Progress
 from cellwarden.registry import get_channel, get_model
@@ -34,6 +36,8 @@ from cellwarden.workspace.runs import (
 
 LEARNING_SPLITS = (TRAIN, VAL, SUPPLEMENTARY)
 HELD_OUT_FILE = "held-out.npz"
+# Enough to tell a monitor that sees people from one that has learned them as normal.
+_SIGHT_TRIALS = 20
 _PACKAGES = (
     "cellwarden",
     "numpy",
@@ -99,13 +103,18 @@ def train(
     held_out = fitted.held_out
     rule = calibrate(held_out, alarm)
     suspects = {frame.id for frame in fitted.suspects}
+    trusted = [frame for frame in frames if frame.label == OK and frame.id not in suspects]
+
+    def is_unsafe(picture: Picture) -> bool:
+        return fitted.model.read(picture).score > rule.threshold
+
+    sight = Paster(trusted, footage.read, is_unsafe, mask, progress).people(_SIGHT_TRIALS)
 
     with workspace.scratch() as scratch:
         progress.step("Saving")
         folder = scratch / "run"
         (folder / "model").mkdir(parents=True)
         fitted.model.save(folder / "model")
-        trusted = [frame for frame in frames if frame.label == OK and frame.id not in suspects]
         OkFrames.of(trusted, workspace.media, mask).save(folder)
         np.savez(
             folder / HELD_OUT_FILE,
@@ -121,6 +130,7 @@ def train(
             typical_score=float(np.median(held_out.scores)),
             dataset_version=seen.version,
             suspects=sorted(suspects),
+            pasted_people_flagged=sight.frames_caught / sight.frames,
             facts=fitted.facts,
             curves=recorder.curves,
             seconds=time.monotonic() - started,

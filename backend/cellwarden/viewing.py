@@ -20,7 +20,7 @@ class Viewer:
         self.mask = get_mask(workspace, self.monitor.run.dataset)
 
     def draw(
-        self, picture: Picture, verdict: Verdict, width: int = 1280, opacity: float = 0.6
+        self, picture: Picture, verdict: Verdict, width: int = 1280, opacity: float = 0.45
     ) -> Picture:
         """The picture with its heatmap, darkened outside the run's mask."""
         drawn = with_mask(shrink(picture, width), self.mask)

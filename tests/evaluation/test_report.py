@@ -51,6 +51,16 @@ def test_a_break_in_the_footage_parts_two_intrusions_and_adds_no_time():
     assert [stretch.seconds for stretch in stretches(frames)] == pytest.approx([1, 1])
 
 
+def test_an_object_is_one_intrusion_until_the_cell_is_seen_clear():
+    _, categories, _ = measured("..bbbkkkbbbkkk..bbb", " " * 19)
+    assert (categories["box"].intrusions, categories["ko"].intrusions) == (2, 2)
+
+
+def test_a_sparsely_sampled_walk_beside_dense_ok_frames_is_one_intrusion():
+    frames = items("a", ["ok"] * 60) + items("a", ["ko"] * 130, 70)[::13]
+    assert [len(stretch.frames) for stretch in stretches(frames)] == [60, 10]
+
+
 def test_label_folders_that_each_count_from_zero_do_not_multiply_events():
     frames = items("a", ["ok"] * 20) + items("a", ["ko"] * 20)
     assert sorted(stretch.label for stretch in stretches(frames)) == ["ko", "ok"]

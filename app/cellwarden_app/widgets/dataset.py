@@ -10,7 +10,9 @@ from cellwarden.evaluation.figures import split_sizes
 from cellwarden.evaluation.splits import Leak, find_leaks
 from cellwarden.items import GAP, OK, SPLITS, TEST, Item
 from cellwarden.prose import counted, label_name
+from cellwarden.registry import get_channel
 from cellwarden.workspace.datasets import Dataset
+from cellwarden.workspace.labels import list_boxes
 from cellwarden_app import served
 from cellwarden_app.widgets.charts import chart, table
 from cellwarden_app.widgets.gallery import gallery
@@ -26,8 +28,16 @@ def contents(dataset: Dataset) -> str:
     recordings = counted(len({count.recording for count in counts}), "recording")
     ok, unlabelled = labels[OK], labels[None]
     kinds = {"Ok": ok, "unsafe": labels.total() - ok - unlabelled, "not labelled": unlabelled}
+    if get_channel(dataset.channel).labelled_by_boxes:
+        drawn = _frames_with_boxes(dataset)
+        kinds = {"labelled with boxes": drawn, "not labelled": labels.total() - drawn}
     listed = ", ".join(f"{frames:,} {kind}" for kind, frames in kinds.items() if frames)
     return f"{counted(labels.total(), 'frame')} in {recordings}: {listed}."
+
+
+@lru_cache(16)
+def _frames_with_boxes(dataset: Dataset) -> int:
+    return len(list_boxes(served.workspace(), dataset))
 
 
 def frames_view(dataset: Dataset) -> None:
@@ -98,6 +108,6 @@ def splits_view(dataset: Dataset) -> None:
             cellwarden.move_recording(served.workspace(), dataset.name, moved, split)
             st.rerun()
         if st.button("Split again", help="By today's labels. Splits that you chose are kept."):
-            frames = cellwarden.split_again(served.workspace(), dataset.name)
-            st.toast(f"Moved {counted(frames, 'frame')}.", duration="long")
-            st.rerun()
+            if cellwarden.split_again(served.workspace(), dataset.name):
+                st.rerun()
+            st.toast("No frame had to move.")

@@ -13,6 +13,7 @@ from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.in_hand import held, hold
+from cellwarden_app.navigation import link
 from cellwarden_app.routes import FULL
 from cellwarden_app.widgets.charts import PLOTLY, keys_of
 from cellwarden_app.widgets.words import place_of, plain
@@ -56,6 +57,7 @@ def pick_frame(dataset: Dataset, run: Run | None) -> tuple[list[Item], int]:
             st.button(
                 label, on_click=_hold, args=[item if beyond else frames[other]], disabled=beyond
             )
+        link("label", "Label", dataset=dataset.name, frame=item.id)
     return frames, at
 
 
@@ -87,7 +89,7 @@ def show_verdict(
             st.caption("This model gives no heatmap of its own.")
             opacity = 0
         else:
-            opacity = st.slider("Heatmap", 0, 100, 60, 5, "%d%%")
+            opacity = st.slider("Heatmap", 0, 100, 45, 5, "%d%%")
             st.caption("All frames share one scale. The white outline is the threshold.")
     left.image(to_jpeg(viewer.draw(picture, verdict, FULL, opacity / 100)), width="stretch")
     left.caption(f"{caption} · judged in {verdict.ms:.0f} ms")

@@ -5,12 +5,11 @@ import base64
 import streamlit as st
 
 import cellwarden
-from cellwarden.errors import InputError
 from cellwarden.items import OK
 from cellwarden.masking import draw_mask
 from cellwarden.media.images import shrink, to_jpeg
 from cellwarden.media.overlays import with_mask
-from cellwarden.media.uploads import save_upload, without_folder
+from cellwarden.media.uploads import named_as_uploaded, save_upload
 from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.routes import FULL
@@ -50,12 +49,9 @@ def mask_view(dataset: Dataset) -> None:
             "Or bring an image: white counts", key=f"mask file {dataset.version}"
         )
         if upload and st.button("Use this image", type="primary"):
-            with workspace.scratch() as scratch:
+            with workspace.scratch() as scratch, named_as_uploaded(scratch):
                 path = save_upload(scratch, upload.name, upload.getbuffer())
-                try:
-                    cellwarden.set_mask(workspace, dataset.name, path)
-                except InputError as error:
-                    raise InputError(without_folder(str(error), scratch)) from None
+                cellwarden.set_mask(workspace, dataset.name, path)
             st.rerun()
         if mask is not None and st.button("Remove the mask"):
             cellwarden.set_mask(workspace, dataset.name, None)

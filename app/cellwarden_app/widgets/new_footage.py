@@ -9,12 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 import cellwarden
-from cellwarden.errors import InputError
 from cellwarden.evaluation.figures import timeline
 from cellwarden.importing import DEFAULT_FPS
 from cellwarden.media.images import read_picture, shrink, to_jpeg
-from cellwarden.media.uploads import save_upload, without_folder
-from cellwarden.progress import Progress
+from cellwarden.media.uploads import named_as_uploaded, save_upload, without_folder
 from cellwarden.prose import counted
 from cellwarden.scoring import Verdict
 from cellwarden.workspace.runs import Run
@@ -22,6 +20,7 @@ from cellwarden_app import served
 from cellwarden_app.routes import FULL
 from cellwarden_app.widgets.charts import PLOTLY, keys_of
 from cellwarden_app.widgets.inspector import show_verdict, verdict_sentence
+from cellwarden_app.widgets.progress_bar import progress_bar
 from cellwarden_app.widgets.words import answer, plain
 
 
@@ -37,16 +36,6 @@ class _Judged:
 
     def picture(self, at: int) -> Path:
         return Path(self.folder.name) / f"{at}.jpg"
-
-
-class _Bar(Progress):
-    def __init__(self) -> None:
-        self.slot = st.empty()
-
-    def step(self, stage: str, done: int = 0, total: int = 0) -> None:
-        self.slot.progress(
-            min(1.0, done / total) if total else 0.0, plain(f"{stage}: {done} of {total}")
-        )
 
 
 def new_footage_view(run: Run, top: DeltaGenerator) -> None:
@@ -82,22 +71,16 @@ def new_footage_view(run: Run, top: DeltaGenerator) -> None:
 def _judge(
     run: Run, uploads: list[UploadedFile], path: str, fps: float, judged: _Judged
 ) -> _Judged:
-    folder, bar = Path(judged.folder.name), _Bar()
+    folder, monitor = Path(judged.folder.name), served.viewer(run.name).monitor
     paths = [str(save_upload(folder, upload.name, upload.getbuffer())) for upload in uploads]
-    monitor = served.viewer(run.name).monitor
-    try:
-        frames = cellwarden.score(
-            served.workspace(), monitor, paths + [path] * bool(path), fps=fps, progress=bar
-        )
+    paths += [path] * bool(path)
+    with progress_bar() as bar, named_as_uploaded(folder):
+        frames = cellwarden.score(served.workspace(), monitor, paths, fps=fps, progress=bar)
         for at, frame in enumerate(frames):
             judged.picture(at).write_bytes(to_jpeg(shrink(frame.picture, FULL)))
             judged.sources.append(without_folder(frame.source, folder))
             judged.times.append(frame.time_s)
             judged.verdicts.append(frame.verdict)
-    except InputError as error:
-        raise InputError(without_folder(str(error), folder)) from None
-    finally:
-        bar.slot.empty()
     return judged
 
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cellwarden.items import OK, TEST
+from cellwarden.registry import get_channel
 from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.navigation import link
@@ -36,7 +37,9 @@ def dataset_card(dataset: Dataset) -> None:
 
 def _next_step(dataset: Dataset, run: str | None) -> None:
     counts = served.counts(dataset)
-    if not any(count.label == OK and count.split != TEST for count in counts):
+    if not get_channel(dataset.channel).models or all(count.label is None for count in counts):
+        link("label", "Label its frames", dataset=dataset.name)
+    elif not any(count.label == OK and count.split != TEST for count in counts):
         link(
             "datasets", "Import footage of normal work, as Ok", dataset=dataset.name, view="Import"
         )

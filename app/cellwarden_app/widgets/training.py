@@ -6,6 +6,7 @@ import streamlit as st
 
 from cellwarden.errors import InputError
 from cellwarden.evaluation.alarm import AlarmSettings
+from cellwarden.evaluation.tables import per_hour
 from cellwarden.prose import counted, duration
 from cellwarden.registry import get_channel, get_model
 from cellwarden.training import read_settings
@@ -51,7 +52,9 @@ def training_form(dataset: Dataset) -> None:
     launch(f"Train {name}", training, *[step("evaluate", run=name)] * then_evaluate)
 
 
-def warn_if_out_of_date(run: Run) -> None:
+def run_warnings(run: Run) -> None:
+    if run.warning:
+        st.error(plain(run.warning), icon=":material/visibility_off:")
     if served.is_out_of_date(run.name):
         st.warning(
             "This run is out of date: the frames, labels, splits or mask that it learned from have "
@@ -62,7 +65,7 @@ def warn_if_out_of_date(run: Run) -> None:
 
 def run_details(run: Run) -> None:
     record, rule = run.record, run.record.rule
-    warn_if_out_of_date(run)
+    run_warnings(run)
     with st.container(horizontal=True):
         st.metric(
             "Threshold", f"{rule.threshold:.4g}", border=True, help="Set from held-out Ok frames."
@@ -81,8 +84,10 @@ def run_details(run: Run) -> None:
             border=True,
         )
     st.caption(
-        f"False stops per hour aimed at: {record.alarm.false_stops_per_hour:g}, estimated "
-        f"from {counted(rule.held_out_frames, 'held-out Ok frame')}. Only a test can show it."
+        f"From {counted(rule.held_out_frames, 'held-out Ok frame')}, the rule expects "
+        f"{per_hour(rule.false_stops_per_hour)} false stops an hour; you asked for "
+        f"{record.alarm.false_stops_per_hour:g}. That is an estimate: showing the rate takes "
+        f"{duration(rule.needed_s or 0)} of normal work with no stop."
     )
     if record.suspects:
         st.subheader(f"Left out: {counted(len(record.suspects), 'suspect frame')}", anchor=False)

@@ -1,13 +1,15 @@
 """A guess at the miss rate where nobody has recorded an intrusion yet."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
-from cellwarden.cell.pasting import paste, person, thing
+from cellwarden.cell.pasting import Cutout, paste, person, thing
 from cellwarden.evaluation.intervals import proportion
 from cellwarden.evaluation.report import Pasted
-from cellwarden.items import KO, OK, Item
+from cellwarden.items import Item
 from cellwarden.media.images import Mask, Picture
 from cellwarden.progress import Progress
 
@@ -17,31 +19,30 @@ _PERSON_SIZE = 0.25
 OBJECT_SIZE = 0.1
 
 
-def estimate_by_pasting(
-    ok_frames: Sequence[Item],
-    read: Callable[[Item], Picture],
-    is_unsafe: Callable[[Picture], bool],
-    mask: Mask | None,
-    tested: Collection[str | None],
-    object_size: float,
-    progress: Progress,
-) -> list[Pasted]:
-    """For people and for objects, each unless the labels in `tested` hold real ones."""
-    kinds = {}
-    if KO not in tested:
-        kinds["people"] = person, _PERSON_SIZE
-    if set(tested) <= {OK, KO}:
-        kinds["objects"] = thing, object_size
-    estimates = []
-    for kind, (figure, size) in kinds.items():
+@dataclass(frozen=True)
+class Paster:
+    """Pastes figures into Ok frames, and counts how many a monitor flags."""
+
+    ok_frames: Sequence[Item]
+    read: Callable[[Item], Picture]
+    is_unsafe: Callable[[Picture], bool]
+    mask: Mask | None
+    progress: Progress
+
+    def people(self, trials: int = _TRIALS) -> Pasted:
+        return self._estimate("people", person, _PERSON_SIZE, trials)
+
+    def objects(self, size: float) -> Pasted:
+        return self._estimate("objects", thing, size, _TRIALS)
+
+    def _estimate(
+        self, kind: str, figure: Callable[[Generator], Cutout], size: float, trials: int
+    ) -> Pasted:
         rng = np.random.default_rng(0)
-        picks = np.linspace(0, len(ok_frames) - 1, _TRIALS).round().astype(int).tolist()
-        caught = sum(
-            is_unsafe(paste(read(ok_frames[pick]), figure(rng), size, rng, mask)[0])
-            for pick in progress.track(f"Pasting {kind}", picks)
-        )
-        recall = proportion(caught, _TRIALS)
-        estimates.append(
-            Pasted(kind=kind, size=size, frames=_TRIALS, frames_caught=caught, recall=recall)
-        )
-    return estimates
+        picks = np.linspace(0, len(self.ok_frames) - 1, trials).round().astype(int).tolist()
+        caught = 0
+        for pick in self.progress.track(f"Trying pasted {kind}", picks):
+            picture, _ = paste(self.read(self.ok_frames[pick]), figure(rng), size, rng, self.mask)
+            caught += self.is_unsafe(picture)
+        recall = proportion(caught, trials)
+        return Pasted(kind=kind, size=size, frames=trials, frames_caught=caught, recall=recall)

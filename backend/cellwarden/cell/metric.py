@@ -20,8 +20,8 @@ from cellwarden.inference.networks import Array
 DIMENSIONS = 62
 # A share of the mean variance, added before whitening so that no direction is blown up.
 RIDGE = 0.5
-# Small things are all edge, and from them alone a hand that fills a corner would hardly show. People
-# weigh this much beside them: more costs small things, for little further gain.
+# Small things are all edge, and from them alone a hand that fills a corner would hardly show.
+# People weigh this much beside them: more costs small things, for little further gain.
 PEOPLE = 0.6
 # The share of frames that differ most is left out, since footage is not yet screened here.
 UNTRUSTED = 0.1

@@ -3,10 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from cellwarden.evaluation.coverage import Position
-from cellwarden.items import OK, Box, Item
-
-# Someone in view but outside the fence is no intruder.
-BYSTANDER = "bystander"
+from cellwarden.items import BYSTANDER, OK, Box, Item
 
 
 def locate(

@@ -139,7 +139,12 @@ def _follow(frames: Sequence[Item], shares: Mapping[str, float]) -> dict[int, st
 
 def _carried(frames: Sequence[Item]) -> list[str]:
     """For each frame, the last split seen up to it."""
-    return list(accumulate([frame.split or "" for frame in frames], lambda last, now: now or last))
+    splits: list[str] = [frame.split or "" for frame in frames]
+    return list(accumulate(splits, _latest))
+
+
+def _latest(last: str, now: str) -> str:
+    return now or last
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from cellwarden.formats.geometry import close, fit
 from cellwarden.formats.manifest import Record
 from cellwarden.formats.marks import Mark
 from cellwarden.frames import Incoming
-from cellwarden.items import KO, OK, Box
+from cellwarden.items import BYSTANDER, KO, OK, Box
 from cellwarden.media.sources import readable
 from cellwarden.workspace.labels import NewLabel
 
@@ -21,7 +21,7 @@ PEOPLE = frozenset(
     {KO, "person", "persons", "people", "human", "worker", "operator", "pedestrian", "hand"}
 )
 # Boxes of these say neither that the cell is safe nor that it is not.
-AT_HOME = frozenset({OK, "robot", "cobot", "bystander"})
+AT_HOME = frozenset({OK, "robot", "cobot", BYSTANDER})
 # One set saved in two formats differs by VOC's whole pixels, and by where its writer counts from.
 _SAME_PIXELS = 2.0
 

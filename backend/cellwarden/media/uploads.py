@@ -3,8 +3,11 @@
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
+from cellwarden.errors import InputError
 from cellwarden.media.sources import readable
 
 _LONGEST_NAME_BYTES = 200
@@ -24,3 +27,12 @@ def without_folder(message: str, folder: Path) -> str:
     """`message` with each upload in `folder` called by its name alone."""
     separator = re.escape(os.sep)
     return re.sub(rf"{re.escape(readable(str(folder)))}{separator}\w+{separator}", "", message)
+
+
+@contextmanager
+def named_as_uploaded(folder: Path) -> Iterator[None]:
+    """Likewise for the message of any bad input."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(without_folder(str(error), folder)) from None

@@ -15,6 +15,9 @@ from cellwarden.workspace.datasets import Dataset, get_dataset, list_datasets, t
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.store import file_sha256
 
+# A sound monitor misses a pasted person now and then, where the clothes match the floor.
+_FEWEST_PEOPLE_FLAGGED = 0.7
+
 
 class RunRecord(BaseModel, frozen=True):
     """All that went into a run. Its frames and labels are the dataset's at `dataset_version`."""
@@ -27,6 +30,8 @@ class RunRecord(BaseModel, frozen=True):
     """The median over held-out Ok frames: where heatmaps are calm."""
     dataset_version: int
     suspects: list[int]
+    pasted_people_flagged: float
+    """The share of generated people, pasted into Ok frames, that the new run called unsafe."""
     facts: dict[str, str | int | float]
     curves: dict[str, list[tuple[float, float]]]
     seconds: float
@@ -50,7 +55,19 @@ class Run:
         rule = self.record.rule
         return (
             f"Trained '{self.name}' in {self.record.seconds:.0f} s. A frame is unsafe above "
-            f"{rule.threshold:.4g}; {rule.k} of {rule.n} at {rule.fps:g} fps stop the line."
+            f"{rule.threshold:.4g}; {rule.k} of {rule.n} at {rule.fps:g} fps stop the line. "
+            f"{self.warning}"
+        ).strip()
+
+    @property
+    def warning(self) -> str:
+        flagged = self.record.pasted_people_flagged
+        if flagged >= _FEWEST_PEOPLE_FLAGGED:
+            return ""
+        return (
+            f"Do not rely on '{self.name}': it flagged only {flagged:.0%} of the people pasted "
+            "into its Ok frames. If passers-by show in the footage, mask them out and train again; "
+            "else give it more footage or more time."
         )
 
 

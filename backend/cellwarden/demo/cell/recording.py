@@ -16,10 +16,9 @@ from cellwarden.demo.cell.raster import SHADOW_STEP, Canvas, Layer, cast_shadow,
 from cellwarden.demo.cell.robot import plan_production
 from cellwarden.demo.cell.solids import Solids
 from cellwarden.demo.cell.visits import PERSON, Visit
-from cellwarden.items import KO, OK, Box
+from cellwarden.items import BYSTANDER, KO, OK, Box
 from cellwarden.media.images import Mask, Picture
 
-BYSTANDER = "bystander"
 # An intruder counts once this many of its pixels, about a forearm's worth, stand out inside the
 # mask; a small thing, once half of it does.
 _ENOUGH_PIXELS = 200

@@ -35,7 +35,7 @@ _PORTABLE = ("box", "brush", "drill", "wire")
 
 
 def recordings(seed: int = 0) -> list[Recording]:
-    """About 1,600 frames. Another seed gives other days and events in the same cell."""
+    """About 1,700 frames. Another seed gives other days and events in the same cell."""
     rng = np.random.default_rng(seed)
     made: list[Recording] = []
 
@@ -61,7 +61,7 @@ def recordings(seed: int = 0) -> list[Recording]:
         (0.92, [5, 6, _ARM, 7]),
     ):
         record(TEST, "walk-ins", level, *_entries(entries, rng))
-    for round_, level in enumerate((1.0, 0.8, 1.1, 0.88, 0.95)):
+    for round_, level in enumerate((1.0, 0.8, 1.1, 0.88, 0.95, 1.04)):
         record(TEST, "objects", level, *_placements(round_, rng))
     return made
 
