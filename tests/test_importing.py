@@ -6,7 +6,7 @@ import pytest
 import cellwarden
 import scenes
 from cellwarden import InputError, import_files
-from cellwarden.masking import draw_mask, get_mask
+from cellwarden.masking import draw_mask, get_mask, mask_outlines
 from cellwarden.workspace import datasets, labels
 
 
@@ -112,6 +112,10 @@ def test_a_mask_comes_from_an_image_or_a_drawing_and_bad_ones_are_refused(
     drawn = draw_mask([], [left], 80, 60)
     assert drawn[:, 41:].all()
     assert not drawn[:, :40].any()
+    [edge] = mask_outlines(drawn)
+    assert np.array(sorted(edge)) == pytest.approx(
+        np.array([(0.5, 0), (0.5, 1), (1, 0), (1, 1)]), abs=0.02
+    )
     share = cellwarden.set_mask(workspace, "cell", scenes.save(tmp_path / "mask.png", drawn))
     assert share == pytest.approx(0.5, abs=0.02)
     for bad, cause in ((np.zeros((60, 80), bool), "keeps under"), (drawn.T, "not the shape")):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cellwarden.registry import get_channel
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
@@ -54,12 +55,16 @@ def pick_dataset() -> Dataset:
 
 
 def pick_run(among: Sequence[Run]) -> Run:
-    """The newest of the dataset in hand, unless the user holds another of that dataset."""
+    """The one in hand; else the dataset's newest, of the default model if it has one."""
     runs = {run.name: run for run in among}
     own = [run.name for run in among if run.dataset.name == held("dataset")] or list(runs)
+    usual = [
+        n for n in own if runs[n].record.model == get_channel(runs[n].dataset.channel).default_model
+    ]
+    first = (usual or own)[-1]
     if "run" not in st.query_params and held("run") not in own:
-        hold("run", own[-1])
-    run = runs[pick("run", "Run", list(runs), own[-1])]
+        hold("run", first)
+    run = runs[pick("run", "Run", list(runs), first)]
     hold("dataset", run.dataset.name)
     return run
 

@@ -65,3 +65,12 @@ def draw_mask(
             corners = np.rint(np.clip(outline, 0, 1) * (width, height) - 0.5).astype(np.int32)
             cv2.fillPoly(canvas, [corners], (value,))
     return canvas > 0
+
+
+def mask_outlines(mask: Mask | None) -> list[Outline]:
+    """The edges of the mask and of its holes."""
+    if mask is None:
+        return []
+    edges, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    corners = [cv2.approxPolyDP(edge, 1, closed=True)[:, 0] for edge in edges]
+    return [((edge + 0.5) / mask.shape[::-1]).round(4).tolist() for edge in corners]

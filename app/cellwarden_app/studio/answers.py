@@ -12,6 +12,7 @@ from cellwarden.evaluation.style import Look
 from cellwarden.items import KO
 from cellwarden.jobs.records import Step, get_job, list_jobs, new_job
 from cellwarden.jobs.running import start_job
+from cellwarden.masking import mask_outlines
 from cellwarden.prose import duration, label_name
 from cellwarden.surveying import is_surveyed, suggesting_run, survey_file
 from cellwarden.workspace.datasets import Dataset, get_dataset
@@ -47,6 +48,7 @@ def frames(asked: Question) -> dict[str, Any]:
         "stamp": stamp,
         "byBoxes": by_boxes(dataset),
         "suggestOnTest": setup.suggest_on_test,
+        "watched": mask_outlines(served.mask(dataset)),
         "labels": classes.labels,
         "boxClasses": classes.boxes,
         "looks": [

@@ -23,7 +23,7 @@ def answer(sentence: str, about: Dataset | None = None) -> None:
     st.html(f'<p role="status" style="font-size:1.3rem;margin:0">{html.escape(sentence)}</p>')
     if about and about.synthetic:
         st.badge(
-            "Synthetic footage, labelled by the simulator",
+            "Synthetic footage",
             icon=":material/science:",
             color="violet",
         )

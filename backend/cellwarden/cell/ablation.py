@@ -1,8 +1,10 @@
 """The paper's patch ablation: how far the latent moves when a patch is taken from an Ok frame."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cellwarden.cell.latent_encoder import LatentEncoder
 from cellwarden.cell.saliency import gradients
@@ -10,11 +12,10 @@ from cellwarden.inference.networks import Array
 from cellwarden.progress import SILENT, Progress
 
 GRID = (45, 60)
-# With the gradient's cost, about 100 passes in place of 2,700.
-_REFINED = 90
-# Within a patch, the pixels' first-order effects can cancel where the true ones do not. So a patch
-# is also worth a pass by this many times their root sum of squares.
-_DOUBT = 3.0
+# Patches this many rows and columns apart, about 40 pixels, do not meet in an early stage.
+_SPACING = 8
+# With the 64 early passes and the gradient, about the cost of 100 passes in place of 2,700.
+_REFINED = 56
 
 
 class Ablation:
@@ -31,34 +32,62 @@ class Ablation:
     def exact(self, progress: Progress = SILENT) -> Array:
         """(45, 60) A pass for each patch that differs: those outside the mask do not."""
         moved = np.zeros(GRID, np.float32)
-        differing = np.flatnonzero(self._by_patch(np.abs(self._reference - self._grey)))
-        for patch in progress.track("Replacing each patch", differing.tolist()):
-            moved.flat[patch] = self._moved_by(patch)
+        differing = [(row, column) for row, column in np.argwhere(self._differs()).tolist()]
+        for patch in progress.track("Replacing each patch", differing):
+            moved[patch] = self._moved_by(*patch)
         return moved
 
     def fast(self, progress: Progress = SILENT) -> Array:
-        """(45, 60) To first order everywhere, and exact for the patches that may matter most."""
-        slopes = np.concatenate([gradients(own, self._grey, (0, 1)) for own in self._encoders])
-        effects = slopes * (self._reference - self._grey)
-        moved = np.linalg.norm(self._by_patch(effects), axis=0)
-        at_most = moved + _DOUBT * np.sqrt(self._by_patch((effects**2).sum(axis=0)))
-        strongest = np.argsort(-at_most, axis=None)[:_REFINED]
-        for patch in progress.track("Replacing the strongest patches", strongest.tolist()):
-            moved.flat[patch] = self._moved_by(patch)
+        """(45, 60) Estimated everywhere, and exact for the strongest patches."""
+        shifts = np.concatenate([self._estimate(encoder, progress) for encoder in self._encoders])
+        moved = np.linalg.norm(shifts, axis=0) * self._differs()
+        strongest = np.argsort(-moved, axis=None)[:_REFINED].tolist()
+        for patch in progress.track("Replacing the strongest patches", strongest):
+            moved.flat[patch] = self._moved_by(*divmod(patch, GRID[1]))
         return moved
 
-    def _moved_by(self, patch: int) -> float:
-        """The paper's equation 4. Patches are numbered row by row."""
-        row, column = divmod(patch, GRID[1])
-        window = slice(*self._rows[row : row + 2]), slice(*self._columns[column : column + 2])
+    def _estimate(self, encoder: LatentEncoder, progress: Progress) -> Array:
+        """(2, 45, 60) Each patch's shift of the latent.
+
+        A patch is a large change to the first layers and a small one to the rest. So those run, on
+        many distant patches at once, and the gradient stands in for the rest.
+        """
+        slopes = gradients(encoder, self._grey, (0, 1), early=True)
+        [before] = encoder.early_stage(self._grey[None, None])
+        shifts = np.zeros((2, *GRID), np.float32)
+        offsets = list(product(range(_SPACING), repeat=2))
+        for down, across in progress.track("Replacing patches", offsets):
+            rows, columns = range(down, GRID[0], _SPACING), range(across, GRID[1], _SPACING)
+            [after] = encoder.early_stage(self._replaced(product(rows, columns))[None, None])
+            effects = np.einsum("acyx,cyx->ayx", slopes, (after - before)[0])
+            shifts[:, down::_SPACING, across::_SPACING] = (
+                _nearest(rows, GRID[0], effects.shape[1])
+                @ effects
+                @ _nearest(columns, GRID[1], effects.shape[2]).T
+            )
+        return shifts
+
+    def _moved_by(self, row: int, column: int) -> float:
+        """The paper's equation 4."""
+        return float(np.linalg.norm(self._encode(self._replaced([(row, column)])) - self._latent))
+
+    def _replaced(self, patches: Iterable[tuple[int, int]]) -> Array:
         grey = self._grey.copy()
-        grey[window] = self._reference[window]
-        return float(np.linalg.norm(self._encode(grey) - self._latent))
+        for row, column in patches:
+            window = slice(*self._rows[row : row + 2]), slice(*self._columns[column : column + 2])
+            grey[window] = self._reference[window]
+        return grey
 
     def _encode(self, grey: Array) -> Array:
         return np.concatenate([encoder.latent(grey) for encoder in self._encoders])
 
-    def _by_patch(self, pixels: Array) -> Array:
-        """(..., 45, 60) The sums of (..., height, width)."""
-        by_row = np.add.reduceat(pixels, self._rows[:-1], axis=-2)
-        return np.add.reduceat(by_row, self._columns[:-1], axis=-1)
+    def _differs(self) -> NDArray[np.bool_]:
+        """(45, 60)"""
+        by_row = np.logical_or.reduceat(self._reference != self._grey, self._rows[:-1], axis=0)
+        return np.logical_or.reduceat(by_row, self._columns[:-1], axis=1)
+
+
+def _nearest(patches: range, of: int, cells: int) -> Array:
+    """(patches, cells) Along one side, 1 where that patch is the nearest to that cell of a map."""
+    apart = np.abs((np.array(patches)[:, None] + 0.5) / of - (np.arange(cells) + 0.5) / cells)
+    return (apart.argmin(axis=0) == np.arange(len(patches))[:, None]).astype(np.float32)

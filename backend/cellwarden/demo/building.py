@@ -1,12 +1,16 @@
 """The demo workspace: simulated footage, and runs really trained on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from cellwarden.checking import check_data
+from cellwarden.comparing import prepare_comparison
 from cellwarden.demo import cell
 from cellwarden.evaluating import evaluate
+from cellwarden.explaining import check_explanations, latest_check
 from cellwarden.frames import Incoming
 from cellwarden.importing import add_frames
+from cellwarden.items import TRAIN
 from cellwarden.jobs.records import Step, list_jobs, new_job
 from cellwarden.jobs.running import start_job
 from cellwarden.masking import set_mask
@@ -22,9 +26,17 @@ from cellwarden.workspace.store import Intake
 
 TITLE = "Build the demo"
 CELL = "demo-cell"
+FIRST, LAST = "demo-patch-memory", "demo-hybrid"
+ENCODERS = ("resnet18", "efficientnet_b0", "densenet201")
 RUNS: dict[str, dict[str, Any]] = {
-    "demo-patch-memory": {"minutes": 1.0},
+    FIRST: {"minutes": 1.5},
+    **{
+        f"demo-{encoder}": {"model": "contrastive", "encoders": [encoder], "minutes": 0.6}
+        for encoder in ENCODERS
+    },
+    LAST: {"model": "hybrid", "encoders": ENCODERS[:2], "minutes": 0.6},
 }
+EXPLAINED_FRAMES = 12
 
 
 @dataclass(frozen=True)
@@ -35,7 +47,7 @@ class Demo:
 def start_demo(workspace: Workspace) -> None:
     """Build in the background whatever is still missing."""
     under_way = any(job.title == TITLE and job.state == "running" for job in list_jobs(workspace))
-    if not under_way and _unfinished(workspace):
+    if not under_way and not _is_built(workspace):
         start_job(workspace, new_job(workspace, TITLE, [Step(kind="demo", arguments={})]))
 
 
@@ -46,27 +58,48 @@ def build_demo(workspace: Workspace, *, progress: Progress = SILENT) -> Demo:
         _simulate_cell(workspace, progress)
     if not dataset or (not list_runs(workspace) and not mask_sha256(workspace, dataset)):
         set_mask(workspace, CELL, cell.region_mask())
-    for name in _unfinished(workspace):
-        if not list_runs(workspace, name):
-            train(workspace, CELL, name, **RUNS[name], progress=progress)
-        evaluate(workspace, name, progress=progress)
+    for number, (name, how) in enumerate(RUNS.items(), 1):
+        part = _Part(progress, f"Run {number} of {len(RUNS)}, {name}")
+        [run] = list_runs(workspace, name) or [train(workspace, CELL, name, **how, progress=part)]
+        if run.id not in latest_evaluations(workspace):
+            evaluate(workspace, name, progress=part)
+    check_data(workspace, CELL, progress=_Part(progress, "Data check"))
+    prepare_comparison(workspace, CELL, progress=_Part(progress, "Comparison"))
+    if not _is_built(workspace):
+        part = _Part(progress, "Explanations")
+        check_explanations(workspace, LAST, frames=EXPLAINED_FRAMES, progress=part)
     return Demo(
         f"The demo is ready: {counted(len(RUNS), 'run')}, really trained on short budgets, "
         "on synthetic footage."
     )
 
 
-def _unfinished(workspace: Workspace) -> list[str]:
-    evaluated = latest_evaluations(workspace)
-    finished = {run.name for run in list_runs(workspace) if run.id in evaluated}
-    return [name for name in RUNS if name not in finished]
+def _is_built(workspace: Workspace) -> bool:
+    return any(latest_check(workspace, run) for run in list_runs(workspace, LAST))
+
+
+class _Part(Progress):
+    """Says which part of the demo a stage belongs to."""
+
+    def __init__(self, outer: Progress, name: str) -> None:
+        self._outer = outer
+        self._name = name
+
+    def step(self, stage: str, done: int = 0, total: int = 0) -> None:
+        self._outer.step(f"{self._name}. {stage}", done, total)
+
+    def curve(self, name: str, x: float, y: float) -> None:
+        self._outer.curve(f"{self._name}. {name}", x, y)
 
 
 def _simulate_cell(workspace: Workspace, progress: Progress) -> None:
     with workspace.scratch() as scratch:
         intake = Intake(workspace.media, scratch)
         frames = []
-        for recording in progress.track("Simulating the cell", cell.recordings()):
+        # One more day in the same cell comes without labels, to give the studio some work.
+        walks = next(r for r in cell.recordings(seed=1) if r.split == TRAIN and "walk" in r.name)
+        fresh = replace(walks, name="new-footage")
+        for recording in progress.track("Simulating the cell", [*cell.recordings(), fresh]):
             for shot in recording.shots():
                 height, width = shot.picture.shape[:2]
                 item = NewItem(
@@ -79,5 +112,6 @@ def _simulate_cell(workspace: Workspace, progress: Progress) -> None:
                     height=height,
                     video=None,
                 )
-                frames.append(Incoming(item, shot.label, recording.split, shot.boxes))
+                label, boxes = (None, None) if recording is fresh else (shot.label, shot.boxes)
+                frames.append(Incoming(item, label, recording.split, boxes))
         add_frames(workspace, "cell", CELL, frames, intake, origin=SIMULATOR)

@@ -24,7 +24,7 @@ def latency_against_accuracy(
     figure = blank("Time a frame (ms); left is faster", f"{METRICS[metric]} on the test", 380)
     for at, entry in enumerate(ranking.entries):
         found, chosen = entry.areas[None][metric], entry.run == recommended
-        colour = BLUE if chosen else COLOURS[at % (len(COLOURS) - 2)]
+        colour = BLUE if chosen else COLOURS[at % len(COLOURS)]
         symbols = [symbol for symbol in SYMBOLS if symbol != "star"]
         figure.add_scatter(
             x=[entry.ms],

@@ -11,7 +11,8 @@ from cellwarden.prose import label_name
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, VERMILION, ORANGE, GREEN = "#0072B2", "#D55E00", "#E69F00", "#009E73"
 PURPLE, SKY, GREY = "#CC79A7", "#56B4E9", "#8A8F98"
-COLOURS = (ORANGE, GREEN, PURPLE, SKY, "#9A8F1E", "#8C6BB1", "#A6761D", BLUE, VERMILION)
+# For object types and runs. Blue and vermilion are kept for Ok and Ko.
+COLOURS = (ORANGE, GREEN, PURPLE, SKY, "#9A8F1E", "#8C6BB1", "#A6761D", "#5F6B7A")
 SYMBOLS = ("diamond", "square", "triangle-up", "star", "triangle-down", "cross", "hexagon")
 DASHES = ("dash", "dot", "dashdot", "longdash", "longdashdot")
 PATTERNS = ("/", "\\", "-", "|", "+", ".")

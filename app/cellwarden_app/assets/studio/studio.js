@@ -7,7 +7,7 @@ import { Header } from "./header.js";
 import { History } from "./history.js";
 import { commands, GESTURES } from "./keys.js";
 import { Link } from "./link.js";
-import { drawBox, drawCrossHairs, drawPoint } from "./marks.js";
+import { drawBox, drawCrossHairs, drawPoint, drawWatched } from "./marks.js";
 import { PALETTES } from "./palettes.js";
 import { Panel } from "./panel.js";
 import { Stage } from "./stage.js";
@@ -104,6 +104,7 @@ export class Studio {
     stage.element.dataset.frame = bitmap ? frames.item[at] : "";
     stage.element.ariaLabel = `${frames.recordingOf[at].name}, ${frames.placeName(at)}`;
     if (!bitmap) return;
+    drawWatched(drawing, frames.watched, frames.width[at], frames.height[at]);
     if (work.boxTool && editor.pointer) drawCrossHairs(drawing, editor.pointer);
     const pale = PALETTES[stage.tone.palette]?.length > 2;
     const { sides } = this.history;
