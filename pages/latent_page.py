@@ -8,7 +8,7 @@ from cellwarden_app.in_hand import heading, held, pick_run, views
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets.jobs import show_jobs
 from cellwarden_app.widgets.latent_space import distances_view, planes_view, spaces_of
-from cellwarden_app.widgets.training import warn_if_out_of_date
+from cellwarden_app.widgets.training import run_warnings
 from cellwarden_app.widgets.words import answer
 
 row = heading("Latent space")
@@ -26,6 +26,6 @@ spaces = spaces_of(run)
 answer(spaces[-1].summary, run.dataset)
 if came_with in served.runs() and not members(served.runs()[came_with]):
     st.caption("The run that was in hand has no latent space, so this is another.")
-warn_if_out_of_date(run)
+run_warnings(run)
 shown = {"Plane": planes_view, "Distances": distances_view}
 shown[views(list(shown))](run, spaces)

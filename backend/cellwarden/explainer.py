@@ -99,7 +99,7 @@ class Explainer:
         from cellwarden.cell.ablation import Ablation
         from cellwarden.cell.saliency import saliency
 
-        _ = [encoder.modules for encoder in model.encoders]
+        _ = [own.window_trunk if kind == ABLATION else own.modules for own in model.encoders]
         started, grey = time.perf_counter(), model.grey(self.picture)
         if kind == SALIENCY:
             values = saliency(model.encoders, grey)

@@ -11,7 +11,12 @@ from cellwarden.cell.anchors import Anchors
 from cellwarden.cell.latent_encoder import LatentEncoder, Manifest, read_anchors
 from cellwarden.cell.mixture import Doubles, Mixture
 from cellwarden.errors import InputError
-from cellwarden.evaluation.separation import Separation, nearest_distances, separation
+from cellwarden.evaluation.separation import (
+    LEAST_DISTANCE,
+    Separation,
+    nearest_distances,
+    separation,
+)
 from cellwarden.inference.networks import Array
 from cellwarden.items import KO, OK, TEST, Item
 from cellwarden.latent_store import Latents, Member, keep_member_latents, kept_latents, members
@@ -106,18 +111,17 @@ class Space:
         if not compared:
             return "To show how far unsafe frames lie from normal work, the test needs both."
         worst, label = max(compared)
-        close = [_kind(label) for shared, label in compared if shared >= _APART]
-        if not close:
+        if worst < _APART:
             return (
                 "Every kind of unsafe test frame lies clearly apart from normal work; the closest, "
                 f"{_kind(label)}, overlaps it by {percent(worst)}."
             )
-        if len(compared) == 1:
-            return f"Test frames with {_kind(label)} overlap normal work by {percent(worst)}."
+        ok, first = self.separations[:2]
+        times = first.median / max(ok.median, LEAST_DISTANCE)
         return (
-            f"{len(compared) - len(close)} of {len(compared)} kinds of unsafe test frame lie "
-            f"clearly apart from normal work; the hardest to tell from it is {_kind(label)}, "
-            f"with {percent(worst)} overlap."
+            f"A typical test frame with {_kind(first.label)} lies {times:,.{int(times < 10)}f} "
+            "times as far from normal work as an Ok frame does; the hardest to tell from it is "
+            f"{_kind(label)}, with {percent(worst)} overlap."
         )
 
     def described(self) -> dict[str, object]:

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from cellwarden.cell.augmentation import fingerprint, read_cutouts
 from cellwarden.cell.contrastive_settings import ContrastiveSettings, HybridSettings
+from cellwarden.cell.greyscale import Greyscale
 from cellwarden.cell.latent_encoder import LatentEncoder, Manifest
 from cellwarden.cell.latent_model import LatentModel, clock_for, encoder_folders, train_encoder
 from cellwarden.inference.weights import tagged, weights_file
@@ -51,7 +52,9 @@ def _trained_before(
     footage: Footage, settings: HybridSettings
 ) -> dict[tuple[str, str], tuple[str, Path]]:
     """For each recipe, the run and folder of the encoder that had the most epochs."""
-    cutouts = fingerprint(read_cutouts(settings.cutouts))
+    framing = Greyscale.choose(footage, settings).framing
+    # Both encoders share one input, and another release may have chosen another size for it.
+    wanted = fingerprint(read_cutouts(settings.cutouts)), framing.width, framing.height
     found = [
         (Manifest.read(folder), run, folder)
         for run, saved in reversed(footage.earlier(_WITH_ENCODERS))
@@ -59,4 +62,8 @@ def _trained_before(
     ]
     # Among equals the oldest comes last, and that is the run that trained it.
     found.sort(key=lambda candidate: candidate[0].epochs)
-    return {_recipe(m.settings): (run, folder) for m, run, folder in found if m.cutouts == cutouts}
+    return {
+        _recipe(m.settings): (run, folder)
+        for m, run, folder in found
+        if (m.cutouts, m.width, m.height) == wanted
+    }

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,12 +22,14 @@ from cellwarden.cell.framing import COARSEST, Framing
 from cellwarden.cell.greyscale import Greyscale
 from cellwarden.errors import InputError
 from cellwarden.inference.devices import has_cuda
-from cellwarden.inference.networks import Array, CpuNetwork, Network, TorchNetwork
+from cellwarden.inference.networks import Array, CpuNetwork, Network, TorchNetwork, trace
 
 if TYPE_CHECKING:
     from cellwarden.cell.siamese import Cues, Trunk
 
 _MANIFEST = "encoder.json"
+# In places. A patch in the middle of a smaller window has a noticeably different effect.
+_WINDOW = 9
 _DAMAGE = OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, SafetensorError
 
 
@@ -86,7 +89,11 @@ class LatentEncoder:
 
     def cues(self, grey: Array) -> Array:
         """(watched places, cues) of a (height, width) input."""
-        return self.compiled_cues(*self._trunk(grey[None, None]))[0]
+        return self.compiled_cues(self.features(grey))[0]
+
+    def features(self, grey: Array) -> Array:
+        """(1, places, channels)"""
+        return self._trunk(grey[None, None])[0]
 
     def project(self, cues: Array) -> Array:
         """(2,) The end of `Head.forward`, which is too small to be worth compiling."""
@@ -109,6 +116,16 @@ class LatentEncoder:
         both = torch.nn.ModuleDict({"trunk": trunk, "head": head}).requires_grad_(False).eval()
         both.load_state_dict({key: torch.tensor(value) for key, value in self.weights.items()})
         return trunk, Cues(head, torch.from_numpy(watched_places(framing)))
+
+    @cached_property
+    def window_trunk(self) -> tuple[Network, tuple[int, int]]:
+        """The trunk for a part of the input, and that part's rows and columns of places."""
+        trunk = copy(self.modules[0])
+        if not trunk.takes_any_size:
+            return self._trunk, trunk.grid
+        rows, columns = trunk.grid = min(_WINDOW, trunk.grid[0]), min(_WINDOW, trunk.grid[1])
+        shape = [1, 1, rows * COARSEST, columns * COARSEST]
+        return TorchNetwork(trunk) if has_cuda() else CpuNetwork(trace(trunk, shape)), trunk.grid
 
     @cached_property
     def _trunk(self) -> Network:

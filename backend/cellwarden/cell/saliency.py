@@ -13,22 +13,19 @@ from cellwarden.inference.networks import Array
 _BLUR = 3.0
 
 
-def gradients(
-    encoder: LatentEncoder, grey: Array, axes: Sequence[int], *, early: bool = False
-) -> Array:
-    """(axes, channels, rows, columns) Of latent dimensions, by the pixels or by the early stage."""
+def gradients(encoder: LatentEncoder, grey: Array, axes: Sequence[int]) -> Array:
+    """(axes, height, width) Of these dimensions of the latent."""
     trunk, cues = encoder.modules
     pixels = torch.tensor(grey[None, None], device=next(trunk.parameters()).device)
-    maps = trunk.maps(pixels.requires_grad_())
-    latent = cues.head.project(cues.head.pool(cues(trunk.by_place(maps).cpu())[0]))
-    by = maps[0] if early else pixels
-    found = torch.cat([torch.autograd.grad(latent[at], by, retain_graph=True)[0] for at in axes])
-    return (trunk.channels_first(found, 0) if early else found).cpu().numpy()
+    [features] = trunk(pixels.requires_grad_())
+    latent = cues.head.project(cues.head.pool(cues(features.cpu())[0]))
+    found = [torch.autograd.grad(latent[axis], pixels, retain_graph=True)[0] for axis in axes]
+    return torch.cat(found)[:, 0].cpu().numpy()
 
 
 def saliency(encoders: Sequence[LatentEncoder], grey: Array) -> Array:
     """(height, width) A hybrid's is the sum of its encoders'."""
     inside = encoders[0].greyscale.framing.inside
     slopes = [gradients(encoder, grey, [encoder.manifest.main_axis]) for encoder in encoders]
-    size = np.abs(np.concatenate(slopes)).sum(axis=(0, 1)) * inside
+    size = np.abs(np.concatenate(slopes)).sum(axis=0) * inside
     return np.asarray(cv2.GaussianBlur(size, (0, 0), _BLUR) * inside, np.float32)

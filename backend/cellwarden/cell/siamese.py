@@ -35,6 +35,7 @@ class Trunk(nn.Module):
         if timm.get_pretrained_cfg(name).fixed_input_size:  # type: ignore[union-attr]
             options["img_size"] = (height, width)
         self.grid = height // COARSEST, width // COARSEST
+        self.takes_any_size = "img_size" not in options
         try:
             try:
                 outline: Any = timm.create_model(name, **options)

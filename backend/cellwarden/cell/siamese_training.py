@@ -1,7 +1,6 @@
 """Training one contrastive encoder within a budget, from footage to stored latents."""
 
 import time
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,7 +13,6 @@ from cellwarden.cell.clock import Clock
 from cellwarden.cell.contrastive_settings import ContrastiveSettings
 from cellwarden.cell.disturbances import disturb
 from cellwarden.cell.examples import Examples
-from cellwarden.cell.framing import Framing
 from cellwarden.cell.greyscale import Greyscale
 from cellwarden.cell.latent_encoder import LatentEncoder, Manifest, watched_places
 from cellwarden.cell.learning import Learning
@@ -40,9 +38,8 @@ class Training:
         if settings.people == "real" and not self._ko:
             raise InputError("people: 'real' needs Ko frames in the train split. Choose 'pasted'.")
         self._cutouts = read_cutouts(settings.cutouts)
-        [((width, height), _)] = Counter((f.width, f.height) for f in footage.frames).most_common(1)
-        self._framing = Framing.choose(width, height, footage.mask, settings.smallest_object)
-        self._greyscale = Greyscale(self._framing, settings.even_exposure)
+        self._greyscale = Greyscale.choose(footage, settings)
+        self._framing = self._greyscale.framing
 
     def run(self, clock: Clock) -> LatentEncoder:
         with torch.random.fork_rng():

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from cellwarden.evaluation.resampling import Standing
 from cellwarden.evaluation.separation import Doubles, bell_curve, decades, grid_over
-from cellwarden.evaluation.style import BLUE, GREY, SKY, VERMILION, Look, blank, points, text
+from cellwarden.evaluation.style import BLUE, GREY, VERMILION, Look, blank, points, text
 from cellwarden.items import KO, OK, Item
 
 _Points = NDArray[np.floating]
-_FIELD_POINTS = 120
+_FIELD_POINTS = 160
 _MARKS = {
     Standing.BETTER: ("▲", BLUE),
     Standing.WORSE: ("▼", VERMILION),
@@ -41,14 +41,17 @@ def plane(
     """`latents` is (frames, 2), `score` their negative log-likelihood, an ellipse (points, 2)."""
     figure = blank("Latent dimension 1", "Latent dimension 2", 480)
     anchors, ids = np.array(list(supplementary.values())), np.array([f.id for f in frames])
-    held = np.vstack([anchors, *ellipses] if close_up else [anchors, *ellipses, latents])
-    room = (1.0 if close_up else 0.08) * np.ptp(held, axis=0)
-    low, high = held.min(axis=0) - room, held.max(axis=0) + room
+    everything = np.vstack([anchors, *ellipses, latents])
+    room = 0.08 * np.ptp(everything, axis=0)
+    low, high = everything.min(axis=0) - room, everything.max(axis=0) + room
+    if close_up:
+        reach = np.minimum(np.ptp(np.vstack([anchors, *ellipses]), axis=0), 2 * room)
+        low, high = np.median(anchors, axis=0) - reach, np.median(anchors, axis=0) + reach
     _draw_likelihood(figure, score, low, high, threshold)
     for look, rows in _groups(frames):
         marker = {"color": look.colour, "symbol": look.symbol, "size": 7, "opacity": 0.8}
         _draw_frames(figure, look.name, ids[rows], latents[rows], score, marker, len(frames))
-    ring = {"color": SKY, "symbol": "circle-open", "size": 9}
+    ring = {"color": GREY, "symbol": "circle-open", "size": 9}
     _draw_frames(figure, "Supplementary", np.array(list(supplementary)), anchors, score, ring, 0)
     for number, ellipse in enumerate(ellipses):
         figure.add_scatter(
@@ -105,11 +108,11 @@ def _draw_likelihood(
     x, y = np.linspace(low, high, _FIELD_POINTS).T
     field = score(np.dstack(np.meshgrid(x, y)))
     shared = {"x": x, "y": y, "hoverinfo": "skip", "showscale": False}
-    figure.add_contour(
+    figure.add_heatmap(
         # The score grows with the square of the distance, and even steps would all lie far out.
         z=np.log1p(field - field.min()).round(3),
-        colorscale=[[0, "rgba(86,180,233,0.45)"], [1, "rgba(86,180,233,0)"]],
-        line={"width": 0},
+        colorscale=[[0, "rgba(86,180,233,0.55)"], [1, "rgba(86,180,233,0)"]],
+        zsmooth="best",
         **shared,
     )
     if threshold is not None:

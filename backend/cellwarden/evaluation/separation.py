@@ -7,7 +7,7 @@ from pydantic import BaseModel
 Doubles = NDArray[np.float64]
 
 # Latents are single precision, so a smaller distance is rounding.
-_LEAST_DISTANCE = 1e-7
+LEAST_DISTANCE = 1e-7
 # In powers of ten, for distances that are all alike and so have no width of their own.
 _LEAST_BANDWIDTH = 0.01
 _GRID_POINTS = 2048
@@ -35,7 +35,7 @@ def nearest_distances(latents: ArrayLike, supplementary: ArrayLike) -> Doubles:
 
 def decades(distances: ArrayLike) -> Doubles:
     """Ok and Ko lie orders of magnitude apart, and no one bandwidth suits both on a plain scale."""
-    return np.log10(np.maximum(np.asarray(distances, np.float64), _LEAST_DISTANCE))
+    return np.log10(np.maximum(np.asarray(distances, np.float64), LEAST_DISTANCE))
 
 
 def _bandwidth(sample: Doubles) -> float:
