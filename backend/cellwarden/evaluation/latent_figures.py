@@ -169,7 +169,8 @@ class Cell(NamedTuple):
 def pair_grid(encoders: Mapping[str, float], cells: Sequence[Cell]) -> go.Figure:
     """Each encoder's own PR-AUC on the diagonal. `customdata`: the place in `cells`."""
     figure = blank("", "", 110 + 72 * len(encoders))
-    places, names = list(range(len(encoders))), [text(name) for name in encoders]
+    places = list(range(len(encoders)))
+    names = [f"{text(name)} · {number}" for number, name in enumerate(encoders, 1)]
     alone = [f"alone<br>{area:.4f}" for area in encoders.values()]
     figure.add_scatter(
         x=places, y=places, text=alone, mode="text", hoverinfo="skip", showlegend=False
@@ -188,8 +189,10 @@ def pair_grid(encoders: Mapping[str, float], cells: Sequence[Cell]) -> go.Figure
                 textfont={"color": "white"},
                 hovertemplate=f"{standing.value}<extra></extra>",
             )
-    axis = {"tickvals": places, "ticktext": names, "zeroline": False, "fixedrange": True}
+    axis = {"tickvals": places, "showgrid": False, "zeroline": False, "fixedrange": True}
     ends = [-0.6, len(places) - 0.4]
     return figure.update_layout(
-        xaxis={"range": ends, **axis}, yaxis={"range": ends[::-1], **axis}, showlegend=True
+        xaxis={"range": ends, "ticktext": [f"with {at + 1}" for at in places], **axis},
+        yaxis={"range": ends[::-1], "ticktext": names, **axis},
+        showlegend=True,
     )
