@@ -18,13 +18,13 @@ from typing import Any
 import numpy as np
 
 import cellwarden
-from cellwarden.cell.ablation import GRID
+from cellwarden.analysis.explainer import ABLATION, SALIENCY, Explainer
+from cellwarden.analysis.explaining import check_explanations
+from cellwarden.analysis.latents import unseen_test_frames
+from cellwarden.analysis.pairs import pair_matrix
+from cellwarden.cell.contrastive.ablation import GRID
 from cellwarden.evaluating import latest_reports
-from cellwarden.explainer import ABLATION, SALIENCY, Explainer
-from cellwarden.explaining import check_explanations
 from cellwarden.items import OK
-from cellwarden.latents import unseen_test_frames
-from cellwarden.pairs import pair_matrix
 from cellwarden.viewing import Viewer
 from cellwarden.workspace.datasets import find_dataset
 from cellwarden.workspace.runs import Run, list_runs

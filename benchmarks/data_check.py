@@ -20,11 +20,11 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
+from cellwarden.analysis.checking import check_data
 from cellwarden.cell.likeness import Sketches
-from cellwarden.checking import check_data
 from cellwarden.evaluation import findings
-from cellwarden.frames import Incoming
-from cellwarden.importing import add_frames, import_files
+from cellwarden.importing.files import add_frames, import_files
+from cellwarden.importing.frames import Incoming
 from cellwarden.items import KO, OK, TEST, TRAIN, Item
 from cellwarden.media.images import Picture, to_jpeg
 from cellwarden.progress import SILENT

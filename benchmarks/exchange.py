@@ -16,8 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cellwarden.frames import Incoming
-from cellwarden.importing import add_frames
+from cellwarden.importing.files import add_frames
+from cellwarden.importing.frames import Incoming
 from cellwarden.items import Box
 from cellwarden.media.images import to_jpeg
 from cellwarden.workspace.datasets import NewItem

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cellwarden.latent_store import members
+from cellwarden.analysis.latent_store import members
 from cellwarden_app import served
 from cellwarden_app.in_hand import heading, held, pick_run, views
 from cellwarden_app.navigation import link

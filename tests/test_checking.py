@@ -5,8 +5,8 @@ import pytest
 
 import cellwarden
 import scenes
-from cellwarden.checking import check_data, stored_check
-from cellwarden.locating import locate_intruders
+from cellwarden.analysis.checking import check_data, stored_check
+from cellwarden.analysis.locating import locate_intruders
 from cellwarden.workspace.datasets import get_dataset, list_items
 from cellwarden_annotations.labelling import relabel
 

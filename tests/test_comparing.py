@@ -7,7 +7,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import cellwarden
 import scenes
-from cellwarden.comparing import compare, prepare_comparison
+from cellwarden.analysis.comparing import compare, prepare_comparison
 from cellwarden.evaluation import comparison_tables as tables
 from cellwarden.evaluation.ranking import rank
 from cellwarden.evaluation.resampling import Standing

@@ -8,11 +8,11 @@ import pytest
 import cellwarden
 import contrastive_runs
 import scenes
-from cellwarden.cell import ablation
-from cellwarden.cell.saliency import gradients
+from cellwarden.analysis.explainer import ABLATION, HEATMAP, SALIENCY
+from cellwarden.analysis.explaining import check_explanations, explain, latest_check
+from cellwarden.cell.contrastive import ablation
+from cellwarden.cell.contrastive.saliency import gradients
 from cellwarden.evaluation.pointing import box_region, points_at
-from cellwarden.explainer import ABLATION, HEATMAP, SALIENCY
-from cellwarden.explaining import check_explanations, explain, latest_check
 from cellwarden.media.overlays import with_mask
 from cellwarden.workspace.runs import get_run
 from contrastive_runs import BYSTANDER, MASK, PERSON

@@ -10,11 +10,11 @@ from sklearn.metrics import average_precision_score
 import cellwarden
 import contrastive_runs
 import scenes
-from cellwarden.cell.latent_encoder import LatentEncoder
+from cellwarden.analysis.latent_store import keep_latents
+from cellwarden.analysis.latents import latent_spaces, unseen_test_frames
+from cellwarden.analysis.pairs import pair_matrix
+from cellwarden.cell.contrastive.latent_encoder import LatentEncoder
 from cellwarden.evaluation.resampling import Standing
-from cellwarden.latent_store import keep_latents
-from cellwarden.latents import latent_spaces, unseen_test_frames
-from cellwarden.pairs import pair_matrix
 from cellwarden.workspace.runs import get_run, list_runs
 
 

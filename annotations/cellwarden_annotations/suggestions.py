@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cellwarden.analysis.surveying import read_survey, suggesting_run
 from cellwarden.errors import InputError
 from cellwarden.items import KO, OK
-from cellwarden.surveying import read_survey, suggesting_run
 from cellwarden.workspace.datasets import Dataset, get_dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_setups import get_setup
@@ -53,7 +53,7 @@ class Hints:
 
 
 def get_hints(workspace: Workspace, dataset: Dataset, run: str | None = None) -> Hints:
-    """As far as `cellwarden.surveying.survey` has come."""
+    """As far as `cellwarden.analysis.surveying.survey` has come."""
     with workspace.read():
         frames, setup = frame_table(workspace, dataset), get_setup(workspace, dataset)
         judge = suggesting_run(workspace, dataset, run) if run else None

@@ -7,9 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cellwarden.analysis.checking import check_data as check_data
+    from cellwarden.analysis.comparing import compare as compare
+    from cellwarden.analysis.comparing import prepare_comparison as prepare_comparison
+    from cellwarden.analysis.explaining import check_explanations as check_explanations
+    from cellwarden.analysis.explaining import explain as explain
+    from cellwarden.analysis.latents import latent_spaces as latent_spaces
+    from cellwarden.analysis.pairs import pair_matrix as pair_matrix
+    from cellwarden.analysis.surveying import survey as survey
     from cellwarden.errors import InputError as InputError
     from cellwarden.evaluating import evaluate as evaluate
-    from cellwarden.importing import import_files as import_files
+    from cellwarden.importing.files import import_files as import_files
     from cellwarden.masking import set_mask as set_mask
     from cellwarden.scoring import Monitor as Monitor
     from cellwarden.scoring import score as score
@@ -23,12 +31,20 @@ _HOMES = {
     "InputError": "errors",
     "Monitor": "scoring",
     "Workspace": "workspace.folder",
+    "check_data": "analysis.checking",
+    "check_explanations": "analysis.explaining",
+    "compare": "analysis.comparing",
     "evaluate": "evaluating",
-    "import_files": "importing",
+    "explain": "analysis.explaining",
+    "import_files": "importing.files",
+    "latent_spaces": "analysis.latents",
     "move_recording": "splitting",
+    "pair_matrix": "analysis.pairs",
+    "prepare_comparison": "analysis.comparing",
     "score": "scoring",
     "set_mask": "masking",
     "split_again": "splitting",
+    "survey": "analysis.surveying",
     "train": "training",
     "verify": "workspace.audit",
 }

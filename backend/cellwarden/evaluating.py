@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from statistics import median
 
+from cellwarden.analysis.latent_store import keep_latents
 from cellwarden.cell.estimate import OBJECT_SIZE, Paster
 from cellwarden.evaluation.events import Outcome
 from cellwarden.evaluation.report import Report, measure, outcomes, weigh
@@ -44,12 +45,14 @@ def evaluate(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> 
     def read(frame: Item) -> Picture:
         return workspace.media.picture(frame.sha256)
 
-    scored = {}
+    scored, latents = {}, {}
     for frame in progress.track("Judging test frames", frames):
         verdict = monitor.judge(read(frame))
+        latents[frame.id] = verdict.latent
         scored[frame.id] = Scored(
             frame.id, verdict.score, verdict.ms, *verdict.peak or (None, None)
         )
+    keep_latents(workspace, trained, latents)
     scores = {item: result.score for item, result in scored.items()}
     overall, categories, normal = measure(_play(trained, frames, scored), monitor.rule, scores)
 

@@ -26,9 +26,9 @@ CHANNELS = {
     "cell": Channel(
         "Is a person or a foreign thing in the cell?",
         {
-            "patch-memory": "cellwarden.cell.patch_memory:PatchMemory",
-            "contrastive": "cellwarden.cell.contrastive:Contrastive",
-            "hybrid": "cellwarden.cell.hybrid:Hybrid",
+            "patch-memory": "cellwarden.cell.patch_memory.model:PatchMemory",
+            "contrastive": "cellwarden.cell.contrastive.model:Contrastive",
+            "hybrid": "cellwarden.cell.contrastive.hybrid:Hybrid",
         },
     ),
     "thermal": Channel("Where are people and robots?", {}, labelled_by_boxes=True),

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from cellwarden.errors import InputError
 from cellwarden.media.images import Picture, read_picture
+from cellwarden.media.overlays import peak_of
 from cellwarden.media.sources import VIDEOS, Source, find_sources
 from cellwarden.media.video import read_video
 from cellwarden.progress import SILENT, Progress
@@ -37,11 +38,7 @@ class Verdict:
     @property
     def peak(self) -> tuple[float, float] | None:
         """The heatmap's highest point, as shares of the picture's width and height."""
-        if self.heatmap is None:
-            return None
-        rows, columns = self.heatmap.shape
-        row, column = divmod(int(self.heatmap.argmax()), columns)
-        return (column + 0.5) / columns, (row + 0.5) / rows
+        return None if self.heatmap is None else peak_of(self.heatmap)
 
 
 class Monitor:

@@ -12,8 +12,8 @@ from pycocotools.coco import COCO
 import cellwarden
 import scenes
 from cellwarden import InputError, Workspace, import_files
-from cellwarden.frames import Incoming
-from cellwarden.importing import add_frames
+from cellwarden.importing.files import add_frames
+from cellwarden.importing.frames import Incoming
 from cellwarden.items import Box
 from cellwarden.masking import get_mask
 from cellwarden.media.images import to_jpeg

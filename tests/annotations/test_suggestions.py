@@ -3,9 +3,9 @@ import pytest
 
 import cellwarden
 import scenes
+from cellwarden.analysis.novelty import stretch_starts
+from cellwarden.analysis.surveying import survey
 from cellwarden.errors import InputError
-from cellwarden.likeness import stretch_starts
-from cellwarden.surveying import survey
 from cellwarden.workspace.datasets import get_dataset
 from cellwarden_annotations.classes import set_up
 from cellwarden_annotations.history import history

@@ -13,6 +13,8 @@ import scenes
 from cellwarden.masking import get_mask
 from cellwarden.workspace.datasets import get_dataset, list_items
 
+MARKUP = "img[src=x], a[href^=www], a[href*='//www.'], a[href^=mailto], .katex"
+
 
 def answer(page):
     return page.locator("p[role=status]").first
@@ -116,7 +118,7 @@ def test_every_page_opens_empty_and_filled_and_users_text_stays_text(page, serve
             expect(page.get_by_role("heading", name=entry.title, exact=True)).to_be_visible()
             page.wait_for_selector("[data-test-script-state=notRunning]")
             expect(page.get_by_test_id("stException")).to_have_count(0)
-            expect(page.locator("img[src=x], a[href*='example'], .katex")).to_have_count(0)
+            expect(page.locator(MARKUP)).to_have_count(0)
 
     server = serve(workspace)
     walk()

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import cellwarden
 import scenes
-from cellwarden.surveying import survey
+from cellwarden.analysis.surveying import survey
 from cellwarden.workspace.datasets import get_dataset, list_items
 from cellwarden.workspace.labels import list_points
 from cellwarden_annotations.history import history

@@ -11,7 +11,7 @@ import torch
 import cellwarden
 import contrastive_runs
 import scenes
-from cellwarden.cell.siamese import Bag
+from cellwarden.cell.contrastive.siamese import Bag
 from cellwarden.inference.encoders import pretrained
 from cellwarden.training import HELD_OUT_FILE
 from cellwarden.workspace.runs import get_run, run_folder
@@ -132,7 +132,7 @@ def test_wrong_encoders_and_missing_weights_are_refused(
 
 def test_scoring_needs_no_torch(runs):
     script = (
-        "import sys, numpy, cellwarden, cellwarden.cell.contrastive\n"
+        "import sys, numpy, cellwarden, cellwarden.cell.contrastive.model\n"
         "monitor = cellwarden.Monitor(cellwarden.Workspace(sys.argv[1]), 'both')\n"
         "monitor.judge(numpy.zeros((120, 160, 3), 'uint8'))\n"
         "from cellwarden.inference.devices import has_cuda\n"

@@ -9,13 +9,14 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import scenes
-from cellwarden.cell import patch_memory, patch_training
 from cellwarden.cell.folds import assign_folds, clear_of_cuts
 from cellwarden.cell.framing import Framing
-from cellwarden.cell.memory import cover
-from cellwarden.cell.patch_memory import PatchMemory
-from cellwarden.cell.patches import Search
-from cellwarden.cell.study import Study
+from cellwarden.cell.patch_memory import model as patch_memory
+from cellwarden.cell.patch_memory import training as patch_training
+from cellwarden.cell.patch_memory.memory import cover
+from cellwarden.cell.patch_memory.model import PatchMemory
+from cellwarden.cell.patch_memory.patches import Search
+from cellwarden.cell.patch_memory.study import Study
 from cellwarden.errors import InputError
 from cellwarden.evaluation.alarm import AlarmSettings, calibrate
 from cellwarden.inference.networks import TorchNetwork
@@ -75,7 +76,7 @@ def test_scoring_needs_no_torch_and_no_hub(fitted, tmp_path):
     fitted.model.save(tmp_path)
     code = (
         "import pathlib, sys, numpy\n"
-        "from cellwarden.cell import patch_memory\n"
+        "from cellwarden.cell.patch_memory import model as patch_memory\n"
         "patch_memory.has_cuda = lambda: False\n"
         "model = patch_memory.PatchMemory.load(pathlib.Path(sys.argv[1]))\n"
         "model.read(numpy.random.randint(0, 255, (120, 160, 3), numpy.uint8))\n"

@@ -11,16 +11,16 @@ from sklearn.mixture import BayesianGaussianMixture
 
 import scenes
 from cellwarden import InputError
-from cellwarden.cell.anchors import Anchors
-from cellwarden.cell.augmentation import Augmenter, read_cutouts
-from cellwarden.cell.carving import ENOUGH_OK, Sets
-from cellwarden.cell.clock import Clock
-from cellwarden.cell.contrastive_settings import PAPER_ENCODERS, ContrastiveSettings
+from cellwarden.cell.contrastive.anchors import Anchors
+from cellwarden.cell.contrastive.augmentation import Augmenter, read_cutouts
+from cellwarden.cell.contrastive.carving import ENOUGH_OK, Sets
+from cellwarden.cell.contrastive.clock import Clock
+from cellwarden.cell.contrastive.greyscale import Greyscale
+from cellwarden.cell.contrastive.mixture import Mixture
+from cellwarden.cell.contrastive.schedule import follow_schedule
+from cellwarden.cell.contrastive.settings import PAPER_ENCODERS, ContrastiveSettings
+from cellwarden.cell.contrastive.siamese import Bag, Head, Trunk, contrastive_loss
 from cellwarden.cell.framing import Framing
-from cellwarden.cell.greyscale import Greyscale
-from cellwarden.cell.mixture import Mixture
-from cellwarden.cell.schedule import follow_schedule
-from cellwarden.cell.siamese import Bag, Head, Trunk, contrastive_loss
 from cellwarden.inference.networks import CpuNetwork, trace
 from cellwarden.progress import SILENT, Progress
 

@@ -6,7 +6,7 @@ import pytest
 import scenes
 from cellwarden.cell.likeness import READ_WIDTH, Sketches
 from cellwarden.evaluation.findings import LEAST_STRANGENESS, near_copies, resemblance, wrong_labels
-from cellwarden.importing import import_files
+from cellwarden.importing.files import import_files
 from cellwarden.items import Item
 from cellwarden.media.images import read_picture
 from cellwarden.progress import SILENT

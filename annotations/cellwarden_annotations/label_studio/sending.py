@@ -8,17 +8,17 @@ from typing import Any, TypeVar
 
 from filelock import FileLock
 
+from cellwarden.analysis.surveying import survey
 from cellwarden.errors import InputError
 from cellwarden.formats.label_studio import suggested_regions, task_data
 from cellwarden.formats.layouts import UPLOAD_PREFIX
 from cellwarden.formats.pairing import SHORT_HASH
-from cellwarden.frames import FRAME_QUALITY
+from cellwarden.importing.frames import FRAME_QUALITY
 from cellwarden.items import TEST, Item
 from cellwarden.media.images import to_jpeg
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
 from cellwarden.splitting import clean_split
-from cellwarden.surveying import survey
 from cellwarden.workspace.datasets import Dataset, get_dataset, list_items
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.labels import list_boxes

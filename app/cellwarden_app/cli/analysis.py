@@ -27,7 +27,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Look for a test unlike train, near copies across splits, wrong labels and untested floor."""
-    from cellwarden.locating import locate_intruders
+    from cellwarden.analysis.locating import locate_intruders
 
     workspace = open_workspace(context)
     found = run_step(workspace, f"Check {dataset}", "check", dataset=dataset, run=run, again=again)

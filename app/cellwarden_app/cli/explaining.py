@@ -16,7 +16,7 @@ from cellwarden_app.cli.console import (
 )
 
 if TYPE_CHECKING:
-    from cellwarden.explainer import Explainer
+    from cellwarden.analysis.explainer import Explainer
     from cellwarden.media.images import Mask
 
 commands = typer.Typer()
@@ -41,9 +41,9 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show where in a picture a run's verdict comes from."""
-    from cellwarden import explaining
+    from cellwarden.analysis import explaining
+    from cellwarden.analysis.explainer import where_sentence
     from cellwarden.evaluation.pointing import points_at
-    from cellwarden.explainer import where_sentence
 
     explainer = explaining.explain(open_workspace(context), run, picture)
     marked = None if region is None else _region(region, explainer)
@@ -110,7 +110,7 @@ def check_explanations(
 @commands.command()
 def latents(context: typer.Context, run: str, as_json: AsJson = False) -> None:
     """Say how far a contrastive or hybrid run puts the test frames from normal work."""
-    from cellwarden.latents import latent_spaces
+    from cellwarden.analysis.latents import latent_spaces
 
     with shown_progress() as progress:
         spaces = latent_spaces(open_workspace(context), run, progress=progress)
@@ -125,7 +125,7 @@ def latents(context: typer.Context, run: str, as_json: AsJson = False) -> None:
 @commands.command()
 def pairs(context: typer.Context, dataset: str, as_json: AsJson = False) -> None:
     """Set every hybrid of a dataset's trained encoders against its better member."""
-    from cellwarden.pairs import pair_matrix
+    from cellwarden.analysis.pairs import pair_matrix
     from cellwarden.workspace.datasets import get_dataset
     from cellwarden.workspace.runs import list_runs
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from cellwarden.analysis.surveying import is_surveyed, suggesting_run, survey_file
 from cellwarden.errors import InputError
 from cellwarden.evaluation.style import Look
 from cellwarden.items import KO
@@ -14,7 +15,6 @@ from cellwarden.jobs.records import Step, get_job, list_jobs, new_job
 from cellwarden.jobs.running import start_job
 from cellwarden.masking import mask_outlines
 from cellwarden.prose import duration, label_name
-from cellwarden.surveying import is_surveyed, suggesting_run, survey_file
 from cellwarden.workspace.datasets import Dataset, get_dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_setups import get_setup

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import streamlit as st
 
-from cellwarden.comparing import Comparison, compare
+from cellwarden.analysis.comparing import Comparison, compare
 from cellwarden.evaluation import comparison_tables as tables
 from cellwarden.evaluation.comparison_figures import caught_in_validation, latency_against_accuracy
 from cellwarden.evaluation.ranking import METRICS, Category, Entry, Ranking

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import streamlit as st
 
-from cellwarden.checking import DataCheck, stored_check
+from cellwarden.analysis.checking import DataCheck, stored_check
 from cellwarden.evaluation.findings import Finding
 from cellwarden.items import KO, OK, Item
 from cellwarden.prose import counted, label_name

@@ -3,9 +3,9 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cellwarden.analysis.explaining import DEFAULT_FRAMES, latest_check
 from cellwarden.evaluation.pointing import ExplanationCheck, box_region, points_at
 from cellwarden.evaluation.pointing_figures import marking_board, moves_by_kind
-from cellwarden.explaining import DEFAULT_FRAMES, latest_check
 from cellwarden.items import Box, Item
 from cellwarden.media.images import shrink, to_jpeg
 from cellwarden.media.overlays import with_mask

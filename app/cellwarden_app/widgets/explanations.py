@@ -5,9 +5,16 @@ from functools import lru_cache
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cellwarden.explainer import ABLATION, HEATMAP, SALIENCY, Explainer, Map, where_sentence
+from cellwarden.analysis.explainer import (
+    ABLATION,
+    HEATMAP,
+    SALIENCY,
+    Explainer,
+    Map,
+    where_sentence,
+)
+from cellwarden.analysis.latent_store import members
 from cellwarden.items import Item
-from cellwarden.latent_store import members
 from cellwarden.media.images import shrink, to_jpeg
 from cellwarden.prose import duration
 from cellwarden.workspace.runs import Run

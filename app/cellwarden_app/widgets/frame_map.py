@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cellwarden.checking import DataCheck
+from cellwarden.analysis.checking import DataCheck
 from cellwarden.evaluation.style import BLUE, COLOURS, GREY, SYMBOLS, VERMILION, Look
 from cellwarden.items import GAP, KO, OK, SUPPLEMENTARY, TEST, TRAIN, VAL, Item
 from cellwarden.prose import label_name

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from cellwarden.analysis.pairs import Pair, PairMatrix, pair_matrix
 from cellwarden.errors import InputError
 from cellwarden.evaluation.comparison_tables import to_csv
 from cellwarden.evaluation.latent_figures import Cell, pair_grid
 from cellwarden.items import OK
-from cellwarden.pairs import Pair, PairMatrix, pair_matrix
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.navigation import link

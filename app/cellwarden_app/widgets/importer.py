@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cellwarden.errors import InputError
-from cellwarden.importing import DEFAULT_FPS
+from cellwarden.importing.files import DEFAULT_FPS
 from cellwarden.items import KO, OK, SPLITS, clean_name
 from cellwarden.jobs.records import new_job
 from cellwarden.jobs.running import keep_upload, start_job

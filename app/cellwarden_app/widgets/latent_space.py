@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from cellwarden.analysis.latents import Space, latent_spaces
 from cellwarden.evaluation import latent_figures
-from cellwarden.latents import Space, latent_spaces
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.widgets.charts import chart, table

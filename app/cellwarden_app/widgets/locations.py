@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import streamlit as st
 
+from cellwarden.analysis.locating import Locations, locate_intruders
 from cellwarden.evaluation.coverage import REACH, location_map
 from cellwarden.items import KO, OK
-from cellwarden.locating import Locations, locate_intruders
 from cellwarden.media.images import shrink
 from cellwarden.media.overlays import with_mask
 from cellwarden.prose import label_name, percent

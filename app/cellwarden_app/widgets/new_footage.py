@@ -10,7 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 import cellwarden
 from cellwarden.evaluation.figures import timeline
-from cellwarden.importing import DEFAULT_FPS
+from cellwarden.importing.files import DEFAULT_FPS
 from cellwarden.media.images import read_picture, shrink, to_jpeg
 from cellwarden.media.uploads import named_as_uploaded, save_upload, without_folder
 from cellwarden.prose import counted

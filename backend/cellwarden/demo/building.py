@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cellwarden.checking import check_data
-from cellwarden.comparing import prepare_comparison
+from cellwarden.analysis.checking import check_data
+from cellwarden.analysis.comparing import prepare_comparison
+from cellwarden.analysis.explaining import check_explanations, latest_check
 from cellwarden.demo import cell
 from cellwarden.evaluating import evaluate
-from cellwarden.explaining import check_explanations, latest_check
-from cellwarden.frames import Incoming
-from cellwarden.importing import add_frames
+from cellwarden.importing.files import add_frames
+from cellwarden.importing.frames import Incoming
 from cellwarden.items import TRAIN
 from cellwarden.jobs.records import Step, list_jobs, new_job
 from cellwarden.jobs.running import start_job
@@ -27,14 +27,14 @@ from cellwarden.workspace.store import Intake
 TITLE = "Build the demo"
 CELL = "demo-cell"
 FIRST, LAST = "demo-patch-memory", "demo-hybrid"
-ENCODERS = ("resnet18", "efficientnet_b0", "densenet201")
+ENCODERS = ("resnet18", "efficientnet_b0", "mobilenetv3_large_100")
 RUNS: dict[str, dict[str, Any]] = {
     FIRST: {"minutes": 1.5},
     **{
-        f"demo-{encoder}": {"model": "contrastive", "encoders": [encoder], "minutes": 0.6}
+        f"demo-{encoder}": {"model": "contrastive", "encoders": [encoder], "minutes": 0.8}
         for encoder in ENCODERS
     },
-    LAST: {"model": "hybrid", "encoders": ENCODERS[:2], "minutes": 0.6},
+    LAST: {"model": "hybrid", "encoders": ENCODERS[:2], "minutes": 0.8},
 }
 EXPLAINED_FRAMES = 12
 
@@ -65,9 +65,9 @@ def build_demo(workspace: Workspace, *, progress: Progress = SILENT) -> Demo:
             evaluate(workspace, name, progress=part)
     check_data(workspace, CELL, progress=_Part(progress, "Data check"))
     prepare_comparison(workspace, CELL, progress=_Part(progress, "Comparison"))
-    if not _is_built(workspace):
+    for name in () if _is_built(workspace) else (FIRST, LAST):
         part = _Part(progress, "Explanations")
-        check_explanations(workspace, LAST, frames=EXPLAINED_FRAMES, progress=part)
+        check_explanations(workspace, name, frames=EXPLAINED_FRAMES, progress=part)
     return Demo(
         f"The demo is ready: {counted(len(RUNS), 'run')}, really trained on short budgets, "
         "on synthetic footage."

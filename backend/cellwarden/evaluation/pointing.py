@@ -12,6 +12,7 @@ from cellwarden.evaluation.intervals import proportion
 from cellwarden.evaluation.tables import interval
 from cellwarden.items import Box
 from cellwarden.media.images import Mask
+from cellwarden.media.overlays import peak_of
 from cellwarden.prose import counted, percent
 
 # As a share of the frame's height: about one of the places that the models tell apart.
@@ -30,13 +31,6 @@ def widened(region: Mask, share: float = TOLERANCE) -> Mask:
     """By this share of the frame's height, all round."""
     away = cv2.distanceTransform((~region).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     return np.asarray(away <= share * len(region))
-
-
-def peak_of(values: NDArray[np.float32]) -> tuple[float, float]:
-    """A map's highest point, as shares of the picture's width and height."""
-    rows, columns = values.shape
-    row, column = divmod(int(values.argmax()), columns)
-    return (column + 0.5) / columns, (row + 0.5) / rows
 
 
 def points_at(values: NDArray[np.float32], region: Mask) -> bool:

@@ -10,7 +10,7 @@ from cellwarden.formats.contents import taught_boxes
 from cellwarden.formats.geometry import close, fit
 from cellwarden.formats.manifest import Record
 from cellwarden.formats.marks import Mark
-from cellwarden.frames import Incoming
+from cellwarden.importing.frames import Incoming
 from cellwarden.items import BYSTANDER, KO, OK, Box
 from cellwarden.media.sources import readable
 from cellwarden.workspace.labels import NewLabel

@@ -24,13 +24,13 @@ from cellwarden.workspace.folder import Workspace
 # A job names one of these and never a function, so that nothing in a workspace can run code.
 # Each takes the workspace and `progress`, and returns something with a `summary`.
 STEPS = {
-    "check": "cellwarden.checking:check_data",
-    "compare": "cellwarden.comparing:prepare_comparison",
+    "check": "cellwarden.analysis.checking:check_data",
+    "compare": "cellwarden.analysis.comparing:prepare_comparison",
     "demo": "cellwarden.demo.building:build_demo",
     "evaluate": "cellwarden.evaluating:evaluate",
-    "explain": "cellwarden.explaining:check_explanations",
-    "import": "cellwarden.importing:import_files",
-    "survey": "cellwarden.surveying:survey",
+    "explain": "cellwarden.analysis.explaining:check_explanations",
+    "import": "cellwarden.importing.files:import_files",
+    "survey": "cellwarden.analysis.surveying:survey",
     "train": "cellwarden.training:train",
 }
 UPLOADS = "uploads"

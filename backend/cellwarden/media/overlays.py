@@ -11,6 +11,13 @@ _CLEAR_BELOW = 0.6
 _HOTTEST = 2.0
 
 
+def peak_of(values: NDArray[np.float32]) -> tuple[float, float]:
+    """A map's highest point, as shares of the picture's width and height."""
+    rows, columns = values.shape
+    row, column = divmod(int(values.argmax()), columns)
+    return (column + 0.5) / columns, (row + 0.5) / rows
+
+
 def with_heatmap(
     picture: Picture,
     heatmap: NDArray[np.float32],

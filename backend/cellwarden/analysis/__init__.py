@@ -1,0 +1,1 @@
+"""What is worked out from a workspace: checks, comparisons, latents and explanations."""

@@ -1,0 +1,1 @@
+"""The default cell model, which learns from Ok frames alone."""

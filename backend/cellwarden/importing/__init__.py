@@ -1,0 +1,1 @@
+"""Bringing footage and its labels into a dataset."""

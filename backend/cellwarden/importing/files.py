@@ -1,0 +1,228 @@
+"""Bringing footage and labels into a dataset: all of it or none, and nothing twice."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cellwarden.errors import InputError
+from cellwarden.formats.settling import AT_HOME, PEOPLE
+from cellwarden.importing.frames import Incoming
+from cellwarden.importing.gathering import Request, gather
+from cellwarden.importing.repeats import name_videos, sort_out
+from cellwarden.items import OK, Item, clean_label, clean_name
+from cellwarden.progress import SILENT, Progress
+from cellwarden.prose import counted, label_name
+from cellwarden.registry import get_channel
+from cellwarden.splitting import clean_split, fill_splits
+from cellwarden.workspace import datasets, labels
+from cellwarden.workspace.chain import Write
+from cellwarden.workspace.datasets import Dataset
+from cellwarden.workspace.folder import DEFAULT_SITE, Workspace
+from cellwarden.workspace.label_setups import MAX_TYPES, add_setup, get_setup
+from cellwarden.workspace.labels import NewLabel
+from cellwarden.workspace.store import Intake
+
+# Work in a cell changes little in a fifth of a second, and an hour is still only 18,000 frames.
+DEFAULT_FPS = 5.0
+_WITH_BOXES, _NOTHING_HERE = "with boxes", "with nothing in them"
+
+
+@dataclass(frozen=True)
+class Imported:
+    dataset: str
+    version: int
+    added: int
+    already_there: int
+    relabelled: int
+    """Frames that were there already, and took the label that came with this import."""
+    labels: dict[str, int]
+    """Of the frames added; those with no label count under ''."""
+    boxes: dict[str, int]
+    """On the frames added, by class."""
+    derived: int
+    """Frames added whose label follows from their boxes, or from their having none."""
+    annotations: int
+    """New ones from Label Studio."""
+    passed_over: tuple[str, ...] = ()
+    """Files of other kinds."""
+    missing: tuple[str, ...] = ()
+    """The places of labels that were skipped, since their pictures were not there."""
+
+    @property
+    def summary(self) -> str:
+        kinds = ", ".join(f"{n:,} {label_name(label or None)}" for label, n in self.labels.items())
+        said = [f"Added {counted(self.added, 'frame')} to '{self.dataset}'{kinds and ': '}{kinds}."]
+        if self.boxes:
+            said.append(f"Boxes: {', '.join(f'{n:,} {name}' for name, n in self.boxes.items())}.")
+        if self.derived:
+            said.append(
+                f"The label of {counted(self.derived, 'frame')} follows from the boxes: "
+                "a person is Ko, and an empty list is Ok."
+            )
+        if self.already_there:
+            relabelled = f", and {self.relabelled:,} took a new label" if self.relabelled else ""
+            said.append(f"{self.already_there:,} were there already{relabelled}.")
+        if self.annotations:
+            said.append(f"Took {counted(self.annotations, 'annotation')} from Label Studio.")
+        if self.missing:
+            skipped = counted(len(self.missing), "label")
+            said.append(f"Skipped {skipped} with no picture, such as {self.missing[0]}.")
+        if self.passed_over:
+            others = counted(len(self.passed_over), "other file")
+            said.append(f"Passed over {others}, such as {self.passed_over[0]}.")
+        return " ".join(said)
+
+
+def import_files(
+    workspace: Workspace,
+    channel: str,
+    paths: str | Path | Iterable[str | Path],
+    name: str,
+    *,
+    label: str | None = None,
+    split: str | None = None,
+    fps: float = DEFAULT_FPS,
+    stills_fps: float | None = None,
+    classes: Sequence[str] = (),
+    skip_missing: bool = False,
+    site: str = DEFAULT_SITE,
+    progress: Progress = SILENT,
+) -> Imported:
+    """Import pictures, videos, label files, folders and zips into the dataset `name`.
+
+    Videos are taken at `fps`. With `stills_fps`, the number that ends a still's name counts
+    frames at that rate, which gives the still a time. `label` and `split` apply to every file.
+    `classes` names YOLO's class ids, in order. A label whose picture is neither brought nor in
+    the dataset is refused, or with `skip_missing` left out.
+    """
+    by_boxes = get_channel(channel).labelled_by_boxes
+    name = clean_name(name, "dataset")
+    if by_boxes and label is not None:
+        raise InputError(f"{channel} frames are labelled with boxes, and take no label.")
+    label = None if label is None else clean_label(label)
+    split = None if split is None else clean_split(split)
+    for rate in (fps, stills_fps):
+        if rate is not None and not 0 < rate < math.inf:
+            raise InputError(f"A frame rate must be above 0, not {rate:g}.")
+
+    request = Request(name, by_boxes, label, split, fps, stills_fps, classes, skip_missing)
+    with workspace.scratch() as scratch:
+        intake = Intake(workspace.media, scratch)
+        brought = gather(workspace, paths, request, scratch, intake, progress)
+        progress.step("Saving")
+        imported = add_frames(
+            workspace,
+            channel,
+            name,
+            brought.frames,
+            intake,
+            site=site,
+            synthetic=brought.synthetic,
+            mask=brought.mask,
+            classes=brought.classes,
+        )
+    return replace(
+        imported,
+        passed_over=tuple(source.shown for source in brought.passed_over),
+        missing=tuple(mark.place for mark in brought.missing),
+    )
+
+
+def add_frames(
+    workspace: Workspace,
+    channel: str,
+    name: str,
+    frames: Sequence[Incoming],
+    intake: Intake,
+    *,
+    site: str = DEFAULT_SITE,
+    origin: str = labels.IMPORT,
+    synthetic: bool = False,
+    mask: str | None = None,
+    classes: Sequence[str] = (),
+) -> Imported:
+    """Record frames that are already in `intake`, in one write. A dataset keeps its own mask."""
+    by_boxes = get_channel(channel).labelled_by_boxes
+    with workspace.write("import") as write:
+        dataset = datasets.find_dataset(workspace, name) or datasets.create_dataset(
+            write, name, channel, site, synthetic=synthetic or origin == labels.SIMULATOR
+        )
+        if dataset.channel != channel:
+            raise InputError(f"'{name}' is a {dataset.channel} dataset, not a {channel} one.")
+        if synthetic and not dataset.synthetic:
+            raise InputError(f"This footage is synthetic, and '{name}' is not. Give a new name.")
+        there = datasets.list_items(workspace, dataset)
+        came_from = datasets.provenance(workspace, dataset)
+        new, matched = sort_out(frames, there, came_from)
+        new = name_videos(new, there, came_from)
+
+        ids = datasets.add_items(write, dataset, (frame.item for frame in new))
+        added = list(zip(ids, new, strict=True))
+        # An import corrects an earlier import, never a person.
+        open_ = [pair for pair in matched if came_from[pair[0].id].label_origin in (None, origin)]
+        corrections = list(_corrections(workspace, dataset, open_))
+        first = [NewLabel(i, f.label, f.boxes, f.point) for i, f in added]
+        first = [new for new in first if new.label or new.point or new.boxes is not None]
+        labels.add_labels(write, dataset, first + corrections, origin)
+        everyone = added + [(item.id, frame) for item, frame in matched]
+        signed = (replace(said, item=i) for i, frame in everyone for said in frame.annotations)
+        annotations = labels.add_labels(write, dataset, signed, labels.LABEL_STUDIO)
+
+        # A frame that is there already stays in its split: a run may have learned from it.
+        datasets.add_splits(write, dataset, {i: f.split for i, f in added if f.split}, brought=True)
+        fill_splits(workspace, write, dataset)
+        if mask and not datasets.mask_sha256(workspace, dataset):
+            datasets.add_mask(write, dataset, mask)
+        _keep_classes(workspace, write, dataset, classes)
+        write.detail = {"dataset": name, "added": len(new), "relabelled": len(corrections)}
+        intake.commit()
+        version = datasets.get_dataset(workspace, name).version
+    last = [frame.annotations[-1] if frame.annotations else frame for frame in new]
+    return Imported(
+        name,
+        version,
+        len(new),
+        len(frames) - len(new),
+        len(corrections),
+        dict(Counter(_kind(said, by_boxes=by_boxes) for said in last)),
+        dict(Counter(box.label for said in last for box in said.boxes or ())),
+        sum(frame.derived for frame in new),
+        len(annotations),
+    )
+
+
+def _keep_classes(
+    workspace: Workspace, write: Write, dataset: Dataset, classes: Sequence[str]
+) -> None:
+    """In their order, so that an export gives them the ids that they came with."""
+    setup = get_setup(workspace, dataset)
+    if not get_channel(dataset.channel).labelled_by_boxes:  # a cell's types are unsafe things
+        classes = [name for name in classes if name not in PEOPLE | AT_HOME]
+    types = tuple(dict.fromkeys([*setup.types, *classes]))[:MAX_TYPES]
+    if types != setup.types:
+        add_setup(write, dataset, setup.model_copy(update={"types": types}))
+
+
+def _kind(said: Incoming | NewLabel, *, by_boxes: bool) -> str:
+    if by_boxes and said.boxes is not None:
+        return _WITH_BOXES if said.boxes else _NOTHING_HERE
+    return said.label or ""
+
+
+def _corrections(
+    workspace: Workspace, dataset: Dataset, matched: Sequence[tuple[Item, Incoming]]
+) -> Iterator[NewLabel]:
+    """The labels that differ from what is stored. What an import does not mention stays."""
+    boxes = labels.list_boxes(workspace, dataset) if matched else {}
+    points = labels.list_points(workspace, dataset) if matched else {}
+    for item, frame in matched:
+        old = NewLabel(item.id, item.label, boxes.get(item.id), points.get(item.id))
+        # A file with no box of a person does not say that the drill has gone.
+        weaker = frame.derived and frame.label == OK
+        label = item.label or frame.label if weaker else frame.label or item.label
+        kept = old if item.label in (None, label) else NewLabel(item.id, label)
+        drawn = kept.boxes if frame.boxes is None else frame.boxes
+        if (new := NewLabel(item.id, label, drawn, frame.point or kept.point)) != old:
+            yield new
