@@ -1,7 +1,6 @@
 """The peer's own virtual environment, made on first use."""
 
 import subprocess
-import sys
 import sysconfig
 import venv
 from pathlib import Path
@@ -17,6 +16,6 @@ def peer_python(folder: Path) -> Path:
     if not finished.exists():
         venv.create(folder, with_pip=True)
         Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-        subprocess.run([python, "-m", "pip", "install", *PACKAGES], check=True, stdout=sys.stderr)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *PACKAGES], check=True)
         finished.touch()
     return python

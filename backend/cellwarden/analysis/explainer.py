@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from cellwarden.cell.contrastive.latent_model import LatentModel
 from cellwarden.errors import InputError
-from cellwarden.evaluation.pointing import peak_of, widened
+from cellwarden.evaluation.pointing import widened
 from cellwarden.items import Item
 from cellwarden.media.images import Mask, Picture, shrink, to_png
-from cellwarden.media.overlays import with_heatmap, with_mask
+from cellwarden.media.overlays import peak_of, with_heatmap, with_mask
 from cellwarden.progress import SILENT, Progress
 from cellwarden.scoring import Verdict
 from cellwarden.viewing import Viewer

@@ -9,7 +9,7 @@ from cellwarden.progress import Progress
 
 
 class Contrastive(LatentModel):
-    """Learns to set people apart from Ok. Give it 3 minutes: all 200 epochs take 5 to 20."""
+    """Learns to set people apart from Ok. Give it 3 minutes: all 200 epochs take far longer."""
 
     Settings: ClassVar[type[ContrastiveSettings]] = ContrastiveSettings
 

@@ -30,8 +30,8 @@ class SiameseSettings(models.Settings):
         gt=0,
         title="Time budget (minutes; empty runs every epoch)",
         description="Wall time for all of the training; 3 minutes an encoder does well on two "
-        "cores. Without it the paper's 200 epochs run: 5 to 20 minutes an encoder on two cores, "
-        "and many hours if the encoder is not frozen.",
+        "cores. Without it all the paper's 200 epochs run, which takes many hours if the encoder "
+        "is not frozen.",
     )
     smallest_object: float = Field(
         0.1,
