@@ -59,7 +59,8 @@ def test_a_saved_model_holds_no_code_and_scores_the_same(fitted, tmp_path):
     fitted.model.save(tmp_path)
     kinds = {path.suffix for path in tmp_path.rglob("*") if path.is_file()}
     assert kinds <= {".json", ".npy", ".npz", ".safetensors", ".xml", ".bin"}
-    assert scores(type(fitted.model).load(tmp_path)) == scores(fitted.model)
+    # A graph that is read back may sum its float32 terms in another order.
+    assert scores(type(fitted.model).load(tmp_path)) == pytest.approx(scores(fitted.model), 1e-5)
 
 
 def test_the_same_seed_gives_the_same_model(fit, fitted, footage):

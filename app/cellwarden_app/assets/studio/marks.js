@@ -42,9 +42,7 @@ export function drawPoint({ pen, to }, point, { suggested }) {
 /** The region mask's edge: whoever is outside it leaves a frame Ok. `outlines` are in shares of the sides. */
 export function drawWatched({ pen, to }, outlines, width, height) {
   const shapes = outlines.map((corners) => `M${corners.map(([x, y]) => to(x * width, y * height)).join("L")}z`);
-  pen.globalAlpha = 0.6;
-  rimmed(pen, new Path2D(shapes.join("")), "#56B4E9", 1, [8, 6]);
-  pen.globalAlpha = 1;
+  rimmed(pen, new Path2D(shapes.join("")), "#fff", 1.5, [8, 6]);
 }
 
 export function drawCrossHairs({ pen, to, width, height }, point) {
