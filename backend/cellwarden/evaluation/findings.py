@@ -118,7 +118,7 @@ def near_copies(frames: Sequence[Item], likeness: Likeness) -> Finding:
     shown = [frames[row] for pair in pairs for row in pair]
     leaked = len({frame.id for frame in shown if frame.split == TEST})
     effect = (
-        f"{counted(leaked, 'test frame')} among them make the test's figures too good"
+        f"With {counted(leaked, 'test frame')} among them, the test's figures are too good"
         if leaked
         else "None is in the test, but they can make the threshold too tight"
     )
