@@ -8,7 +8,7 @@ from cellwarden_app.widgets.jobs import launch, show_jobs, step
 from cellwarden_app.widgets.locations import locations_view
 from cellwarden_app.widgets.words import answer, plain
 
-dataset = dataset_page("Data check")
+dataset = dataset_page("Data check", ("cell", "thermal"))
 top = st.container()
 # Before the results are read: a job that ends in between would leave them stale.
 busy = show_jobs("check", "demo", quiet=True)

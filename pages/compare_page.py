@@ -1,52 +1,16 @@
 """Which run to use, how sure that is, and what it costs."""
 
-import streamlit as st
-
-from cellwarden.prose import counted
-from cellwarden.registry import get_channel
 from cellwarden_app import served
-from cellwarden_app.in_hand import dataset_page, views
+from cellwarden_app.channels import views_of
+from cellwarden_app.in_hand import dataset_page
 from cellwarden_app.navigation import link
-from cellwarden_app.widgets.comparison import current_comparison, ranking_view, validation_view
-from cellwarden_app.widgets.hybrids import pair_matrix_view
-from cellwarden_app.widgets.jobs import launch, show_jobs, step
-from cellwarden_app.widgets.words import answer, plain
+from cellwarden_app.widgets.jobs import show_jobs
+from cellwarden_app.widgets.words import answer
 
 dataset = dataset_page("Compare")
-names = [run.name for run in served.runs().values() if run.dataset.id == dataset.id]
-if not names:
-    if get_channel(dataset.channel).models:
-        answer("No run is trained on this dataset yet, so there is nothing to compare.", dataset)
-        show_jobs("train", "demo", quiet=True)
-        link("train", "Train a monitor", dataset=dataset.name)
-    else:
-        answer(f"The {dataset.channel} channel has no model to compare. Pick another dataset.")
-    st.stop()
-
-top = st.container()
-# Before the results are read: a job that ends in between would leave them stale.
-busy = show_jobs("compare", "evaluate", "demo", quiet=True)
-with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
-    view = views(["On the test", "Why this run", "Pairs of encoders"])
-    chosen = st.multiselect(
-        "Runs", names, placeholder=f"All {len(names)}", key=f"compared {dataset.id}", width=460
-    )
-comparison = current_comparison(dataset, chosen)
-
-with top:
-    answer(comparison.summary, dataset)
-    if comparison.recommendation and len(comparison.runs) > 1:
-        st.caption("Chosen on pasted, synthetic objects and people. The test had no say.")
-    if not busy and (due := {*comparison.to_evaluate, *comparison.to_validate}):
-        if comparison.to_evaluate:
-            listed = ", ".join(comparison.to_evaluate)
-            st.caption(plain(f"Not evaluated on the test as it stands: {listed}."))
-        if st.button(f"Evaluate and validate {counted(len(due), 'run')}", type="primary"):
-            launch(f"Compare {dataset.name}", step("compare", dataset=dataset.name, runs=chosen))
-    if len(names) == 1:
-        link("train", "Train another run to compare with", dataset=dataset.name)
-
-if view == "Pairs of encoders":
-    pair_matrix_view(comparison.runs)
+if runs := served.runs_of(dataset):
+    views_of(dataset.channel).compare(dataset, runs)
 else:
-    (ranking_view if view == "On the test" else validation_view)(comparison)
+    answer("No run is trained on this dataset yet, so there is nothing to compare.", dataset)
+    show_jobs("train", "demo", quiet=True)
+    link("train", "Train a monitor", dataset=dataset.name)

@@ -8,7 +8,7 @@ from cellwarden_app.widgets.explanation_checks import checks_view, region_view
 from cellwarden_app.widgets.explanations import maps_view
 from cellwarden_app.widgets.inspector import pick_frame
 
-run = run_page("Explain")
+run = run_page("Explain", ("cell",))
 top = st.container()
 view = views(["Maps", "Mark a region", "How often it is right"])
 if view == "How often it is right":

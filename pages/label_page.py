@@ -1,13 +1,8 @@
 """The annotation studio."""
 
-from cellwarden_app import served
-from cellwarden_app.in_hand import dataset_page, heading, pick_dataset
-from cellwarden_app.studio.widget import setup_menu, studio
+from cellwarden_app.channels import views_of
+from cellwarden_app.in_hand import need_dataset, pick_dataset
 
-if not served.datasets():
-    dataset_page("Label")
-
-with heading("Label"):
+with (row := need_dataset("Label")):
     dataset = pick_dataset()
-    setup_menu(dataset)
-studio(dataset)
+views_of(dataset.channel).label(dataset, row)

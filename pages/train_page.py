@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from cellwarden.items import OK
 from cellwarden.prose import counted
-from cellwarden.registry import get_channel
-from cellwarden.training import LEARNING_SPLITS
 from cellwarden_app import served
+from cellwarden_app.channels import views_of
 from cellwarden_app.in_hand import dataset_page, pick_run
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets.jobs import show_jobs
@@ -14,21 +12,17 @@ from cellwarden_app.widgets.training import run_details, training_form
 from cellwarden_app.widgets.words import answer
 
 dataset = dataset_page("Train")
-if not get_channel(dataset.channel).models:
-    answer(f"There is no model for {dataset.channel} frames. They can be labelled and exported.")
-    link("label", "Label them", dataset=dataset.name)
-    st.stop()
-ok = sum(c.frames for c in served.counts(dataset) if c.label == OK and c.split in LEARNING_SPLITS)
-runs = [run for run in served.runs().values() if run.dataset.id == dataset.id]
+own, runs = views_of(dataset.channel), served.runs_of(dataset)
+lessons = own.lessons(dataset)
 answer(
-    f"{counted(ok, 'Ok frame')} to learn from; {counted(len(runs), 'run')} trained so far.", dataset
+    f"{lessons or 'Nothing'} to learn from; {counted(len(runs), 'run')} trained so far.", dataset
 )
 show_jobs("train", "demo", quiet=True)
 
-if ok:
+if lessons:
     training_form(dataset)
 else:
-    link("datasets", "Import footage of normal work, as Ok", dataset=dataset.name, view="Import")
+    own.next_step(dataset, None)
 
 if runs:
     with st.container(horizontal=True, vertical_alignment="bottom"):

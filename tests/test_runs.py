@@ -6,7 +6,7 @@ import pytest
 import cellwarden
 import scenes
 from cellwarden import InputError, Monitor
-from cellwarden.evaluating import latest_evaluation
+from cellwarden.cell.evaluating import latest_evaluation
 from cellwarden.models import Reading
 from cellwarden.viewing import Viewer
 from cellwarden.workspace import runs

@@ -10,6 +10,7 @@ from cellwarden.formats.contents import Contents, Files, Frame, file_names, uniq
 from cellwarden.formats.layouts import UNBOXED
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
+from cellwarden.registry import get_channel
 from cellwarden.workspace import datasets, labels
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.folder import Workspace
@@ -46,11 +47,13 @@ class Exported:
     boxes: int
     without_boxes: int
     """Frames that a detector must not take for background, and that are kept apart."""
+    unit: str = "frame"
+    """What `frames` counts."""
 
     @property
     def summary(self) -> str:
         boxes = f" and {self.boxes:,} {'box' if self.boxes == 1 else 'boxes'}" * bool(self.boxes)
-        said = f"Exported {counted(self.frames, 'frame')}{boxes} to {self.path}."
+        said = f"Exported {counted(self.frames, self.unit)}{boxes} to {self.path}."
         if self.without_boxes:
             said += f" The folder {UNBOXED} has the {self.without_boxes:,} with no boxes drawn."
         return said
@@ -61,6 +64,12 @@ def export(
 ) -> Exported:
     """Write all of `dataset`, or nothing, into a new or empty folder, or a new `.zip`."""
     name = format.strip().lower()
+    found = datasets.get_dataset(workspace, dataset)
+    if (channel := get_channel(found.channel)).tables:
+        out = Path(out).expanduser()
+        with draft_of(out) as draft:
+            written = channel.exchange.export_tables(workspace, found, name, draft)
+        return Exported(found.name, found.version, name, str(out), written, 0, 0, channel.unit)
     if name not in FORMATS:
         raise InputError(f"No format is named '{format}'. Formats: {', '.join(FORMATS)}.")
     writer, out = FORMATS[name], Path(out).expanduser()

@@ -1,11 +1,11 @@
 """The dataset and run in hand. They stand in the URL, and follow the user from page to page."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cellwarden.registry import get_channel
+from cellwarden.registry import CHANNELS, get_channel
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
@@ -49,15 +49,18 @@ def heading(title: str) -> DeltaGenerator:
     return row
 
 
-def pick_dataset() -> Dataset:
-    datasets = served.datasets()
-    return datasets[pick("dataset", "Dataset", list(datasets), next(reversed(datasets)))]
+def pick_dataset(channels: Collection[str] = CHANNELS) -> Dataset:
+    datasets = {name: own for name, own in served.datasets().items() if own.channel in channels}
+    # The newest, but a cell before any other: it is where most work starts.
+    first = min(reversed(datasets), key=lambda name: datasets[name].channel != "cell")
+    return datasets[pick("dataset", "Dataset", list(datasets), first)]
 
 
 def pick_run(among: Sequence[Run]) -> Run:
     """The one in hand; else the dataset's newest, of the default model if it has one."""
     runs = {run.name: run for run in among}
-    own = [run.name for run in among if run.dataset.name == held("dataset")] or list(runs)
+    own = [run.name for run in among if run.dataset.name == held("dataset")]
+    own = own or [run.name for run in among if run.dataset.channel == "cell"] or list(runs)
     usual = [
         n for n in own if runs[n].record.model == get_channel(runs[n].dataset.channel).default_model
     ]
@@ -69,28 +72,36 @@ def pick_run(among: Sequence[Run]) -> Run:
     return run
 
 
-def dataset_page(title: str) -> Dataset:
-    """Open a page about one dataset. Where there is none, the page ends here."""
+def need_dataset(title: str, channels: Collection[str] = CHANNELS) -> DeltaGenerator:
+    """Open a page, and return its title row. Where no dataset suits it, the page ends here."""
     row = heading(title)
-    if not served.datasets():
-        answer("There is no footage yet.")
-        link("datasets", "Import footage of the cell at normal work")
+    if not any(dataset.channel in channels for dataset in served.datasets().values()):
+        answer(f"There is no {_kinds(channels)}data yet.")
+        link("datasets", "Import some", view="Import")
         st.stop()
-    with row:
-        return pick_dataset()
+    return row
 
 
-def run_page(title: str) -> Run:
-    """Open a page about one run. Where there is none, the page ends here."""
+def dataset_page(title: str, channels: Collection[str] = CHANNELS) -> Dataset:
+    """Open a page about one dataset."""
+    with need_dataset(title, channels):
+        return pick_dataset(channels)
+
+
+def run_page(title: str, channels: Collection[str] = CHANNELS) -> Run:
+    """Open a page about one run. Where none suits it, the page ends here."""
     row = heading(title)
-    if not served.runs():
-        answer("There is no trained run yet.")
-        link(
-            *(("train", "Train a monitor") if served.datasets() else ("datasets", "Import footage"))
-        )
+    runs = [run for run in served.runs().values() if run.dataset.channel in channels]
+    if not runs:
+        answer(f"There is no trained {_kinds(channels)}run yet.")
+        link(*(("train", "Train a monitor") if served.datasets() else ("datasets", "Import data")))
         st.stop()
     with row:
-        return pick_run(list(served.runs().values()))
+        return pick_run(runs)
+
+
+def _kinds(channels: Collection[str]) -> str:
+    return "" if len(channels) == len(CHANNELS) else " or ".join(channels) + " "
 
 
 def views(names: Sequence[str]) -> str:

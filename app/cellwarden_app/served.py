@@ -7,10 +7,12 @@ keyed by the database's stamp.
 import threading
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import ParamSpec, TypeVar
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
 from cellwarden import evaluating, masking
-from cellwarden.evaluation.report import Report
+from cellwarden.cell.evaluating import Evaluation, latest_evaluation
+from cellwarden.evaluation.headline import BaseReport
 from cellwarden.items import KO, Item
 from cellwarden.media.images import Mask
 from cellwarden.viewing import Viewer
@@ -34,6 +36,11 @@ def use(workspace: Workspace) -> None:
 
 def workspace() -> Workspace:
     return _workspace
+
+
+def server_path(typed: str) -> Path:
+    """A path on this machine that a browser's user typed, to read from or to write to."""
+    return Path(typed).expanduser()
 
 
 def until_changed(function: Callable[P, R]) -> Callable[P, R]:
@@ -60,14 +67,25 @@ def runs() -> dict[str, Run]:
     return {run.name: run for run in stored_runs.list_runs(_workspace)}
 
 
+def runs_of(dataset: Dataset) -> list[Run]:
+    return [run for run in runs().values() if run.dataset.id == dataset.id]
+
+
 @until_changed
-def reports() -> dict[int, Report]:
+def reports() -> dict[int, BaseReport]:
     return evaluating.latest_reports(_workspace)
 
 
 @until_changed
-def evaluation(run: str) -> evaluating.Evaluation | None:
-    return evaluating.latest_evaluation(_workspace, runs()[run])
+def report(run: str) -> Any:
+    """The channel's whole report, or None."""
+    return evaluating.latest_report(_workspace, runs()[run])
+
+
+@until_changed
+def evaluation(run: str) -> Evaluation | None:
+    """Of a run of the cell."""
+    return latest_evaluation(_workspace, runs()[run])
 
 
 @until_changed
@@ -104,7 +122,8 @@ def _viewer(run: str) -> Viewer:
 @until_changed
 def cover(dataset: Dataset) -> tuple[str, str | None]:
     """A picture that stands for the dataset, and the run whose heatmap it is to carry."""
-    run = next((run.name for run in runs().values() if run.dataset.id == dataset.id), None)
+    drawn = dataset.channel in ("cell", "thermal")
+    run = next((run.name for run in runs_of(dataset) if drawn), None)
     people = stored.list_items(_workspace, dataset, labels=[KO], limit=20)
     frames = people or stored.list_items(_workspace, dataset, limit=1)
     return frames[len(frames) // 2].sha256, run

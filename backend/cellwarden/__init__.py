@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from cellwarden.analysis.explaining import check_explanations as check_explanations
     from cellwarden.analysis.explaining import explain as explain
     from cellwarden.analysis.latents import latent_spaces as latent_spaces
+    from cellwarden.analysis.lineup import prepare_lineup as prepare_lineup
     from cellwarden.analysis.pairs import pair_matrix as pair_matrix
     from cellwarden.analysis.surveying import survey as survey
     from cellwarden.errors import InputError as InputError
@@ -41,6 +42,7 @@ _HOMES = {
     "move_recording": "splitting",
     "pair_matrix": "analysis.pairs",
     "prepare_comparison": "analysis.comparing",
+    "prepare_lineup": "analysis.lineup",
     "score": "scoring",
     "set_mask": "masking",
     "split_again": "splitting",

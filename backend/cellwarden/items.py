@@ -16,7 +16,8 @@ TRAIN = "train"
 VAL = "val"
 SUPPLEMENTARY = "supplementary"
 TEST = "test"
-SPLITS = (TRAIN, VAL, SUPPLEMENTARY, TEST)
+LEARNING_SPLITS = (TRAIN, VAL, SUPPLEMENTARY)
+SPLITS = (*LEARNING_SPLITS, TEST)
 # Frames left out between two parts of one recording, so that the parts share no near copies.
 GAP = "gap"
 

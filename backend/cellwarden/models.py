@@ -66,7 +66,7 @@ class HeldOut:
 class Fitted:
     """A trained model, and what its threshold is to be set from."""
 
-    model: "Model"
+    model: "FrameModel"
     held_out: HeldOut
     suspects: Sequence[Item] = ()
     """Frames labelled Ok that were left out because they do not look it."""
@@ -75,13 +75,16 @@ class Fitted:
 
 
 class Model(Protocol):
-    """One suite, `tests/test_model_contract.py`, holds every registered model to this."""
+    """One suite, `tests/test_model_contract.py`, holds every registered model to this.
+
+    What `fit` takes and gives, and how a model is asked, is each channel's own.
+    """
 
     Settings: ClassVar[type[Settings]]
 
     @classmethod
-    def fit(cls, footage: Footage, settings: Any, progress: Progress) -> Fitted:
-        """Learn from `footage`, with an instance of the model's own `Settings`."""
+    def fit(cls, lessons: Any, settings: Any, progress: Progress, /) -> Any:
+        """Learn, with an instance of the model's own `Settings`. No test data is given."""
 
     def save(self, folder: Path) -> None:
         """Write all that `load` needs into an existing folder, in formats that hold no code."""
@@ -89,6 +92,10 @@ class Model(Protocol):
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Open a saved model, with no download."""
+
+
+class FrameModel(Model, Protocol):
+    """A model of the cell: `fit` takes `Footage`, and gives a `Fitted`."""
 
     def read(self, picture: Picture) -> Reading:
         """Judge one frame. Evaluation, `score` and the monitor all come through here."""

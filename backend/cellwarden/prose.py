@@ -24,5 +24,9 @@ def percent(share: float) -> str:
     return "over 99.9%" if 0.999 < share < 1 else f"{share * 100:.1f}".removesuffix(".0") + "%"
 
 
+def per_hour(rate: float) -> str:
+    return f"{rate:,.0f}" if rate >= 100 else f"{rate:.2g}"
+
+
 def label_name(label: str | None) -> str:
     return {OK: "Ok", KO: "Ko (person)", None: "Not labelled"}.get(label, label or "")

@@ -1,38 +1,104 @@
-"""The channels and their models, by name. A model's module loads only when it is asked for."""
+"""The channels and their models, by name. A module loads only when it is asked for."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from cellwarden.errors import InputError
-from cellwarden.models import Model
+
+if TYPE_CHECKING:
+    from cellwarden import parts
+    from cellwarden.models import Model
 
 
 @dataclass(frozen=True)
 class Channel:
+    name: str
+    """Also its package, which holds the modules of `cellwarden.parts`."""
     question: str
+    unit: str
+    """What one verdict is about."""
     models: dict[str, str]
     """Name to class. The first is the default."""
+    alarm_settings: tuple[str, ...] = ()
+    """The fields of `AlarmSettings` that its training heeds."""
     labelled_by_boxes: bool = False
     """Its frames have boxes and no label of their own."""
+    tables: bool = False
+    """Its data is tables, not pictures."""
+    live: bool = True
+    """It can guard a line."""
 
     @property
     def default_model(self) -> str:
-        if not self.models:
-            raise InputError("This channel has no model: its frames can be labelled and exported.")
         return next(iter(self.models))
 
+    @property
+    def training(self) -> "parts.Training":
+        return self._part("training")
 
-CHANNELS = {
-    "cell": Channel(
-        "Is a person or a foreign thing in the cell?",
-        {
-            "patch-memory": "cellwarden.cell.patch_memory.model:PatchMemory",
-            "contrastive": "cellwarden.cell.contrastive.model:Contrastive",
-            "hybrid": "cellwarden.cell.contrastive.hybrid:Hybrid",
-        },
-    ),
-    "thermal": Channel("Where are people and robots?", {}, labelled_by_boxes=True),
-}
+    @property
+    def scoring(self) -> "parts.Scoring":
+        return self._part("scoring")
+
+    @property
+    def evaluating(self) -> "parts.Evaluating":
+        return self._part("evaluating")
+
+    @property
+    def tallying(self) -> "parts.Tallying":
+        return self._part("tallying")
+
+    @property
+    def exchange(self) -> "parts.Exchange":
+        return self._part("exchange")
+
+    def _part(self, module: str) -> Any:
+        return import_module(f"cellwarden.{self.name}.{module}")
+
+
+CELL = Channel(
+    "cell",
+    "Is a person or a foreign thing in the cell?",
+    "frame",
+    {
+        "patch-memory": "cellwarden.cell.patch_memory.model:PatchMemory",
+        "contrastive": "cellwarden.cell.contrastive.model:Contrastive",
+        "hybrid": "cellwarden.cell.contrastive.hybrid:Hybrid",
+    },
+    alarm_settings=("false_alarm_rate", "false_stops_per_hour", "longest_delay_s", "fps"),
+)
+THERMAL = Channel(
+    "thermal",
+    "Where are people and robots, and how close?",
+    "frame",
+    {},
+    labelled_by_boxes=True,
+)
+PROCEDURE = Channel(
+    "procedure",
+    "Was a step missed, swapped or left unfinished?",
+    "cycle",
+    {},
+)
+SIGNALS = Channel(
+    "signals",
+    "Is this movement unlike normal work?",
+    "row",
+    {},
+    tables=True,
+)
+HAZARDS = Channel(
+    "hazards",
+    "What risk index did like hazards get?",
+    "hazard",
+    {},
+    tables=True,
+    live=False,
+)
+CHANNELS = {channel.name: channel for channel in (CELL, THERMAL, PROCEDURE, SIGNALS, HAZARDS)}
+WITH_FRAMES = tuple(name for name, channel in CHANNELS.items() if not channel.tables)
 
 
 def get_channel(name: str) -> Channel:
@@ -41,8 +107,14 @@ def get_channel(name: str) -> Channel:
     return CHANNELS[name]
 
 
-def get_model(channel: str, name: str) -> type[Model]:
+def get_model(channel: str, name: str) -> "type[Model]":
     models = get_channel(channel).models
     if name not in models:
         raise InputError(f"'{channel}' has no model named '{name}'. Models: {', '.join(models)}.")
     return resolve_name(models[name])
+
+
+def require(channels: tuple[str, ...], found: str, name: str, work: str) -> None:
+    """Refuse `work` on the dataset or run `name`, unless its channel is among `channels`."""
+    if found not in channels:
+        raise InputError(f"{work} is for {' and '.join(channels)}, and '{name}' is {found}.")

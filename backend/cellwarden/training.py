@@ -2,42 +2,29 @@
 
 import platform
 import time
-from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
-from cellwarden.cell.estimate import Paster
-from cellwarden.cell.nearest import OkFrames
-from cellwarden.errors import InputError
-from cellwarden.evaluation.alarm import AlarmSettings, calibrate
-from cellwarden.items import OK, SUPPLEMENTARY, TRAIN, VAL
-from cellwarden.masking import get_mask
-from cellwarden.media.images import Picture
-from cellwarden.models import Footage, Settings
+from cellwarden.errors import InputError, refusal
+from cellwarden.evaluation.alarm import AlarmSettings
+from cellwarden.models import Settings
+from cellwarden.parts import Lesson
 from cellwarden.progress import SILENT, Progress
-from cellwarden.registry import get_channel, get_model
-from cellwarden.workspace.datasets import Dataset, get_dataset, list_items, teaches_the_same
+from cellwarden.registry import Channel, get_channel, get_model
+from cellwarden.workspace.datasets import get_dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import (
     Run,
     RunRecord,
     add_run,
-    changed_files,
     free_run_name,
     hash_files,
-    list_runs,
-    run_folder,
 )
 
-LEARNING_SPLITS = (TRAIN, VAL, SUPPLEMENTARY)
-HELD_OUT_FILE = "held-out.npz"
-# Enough to tell a monitor that sees people from one that has learned them as normal.
-_SIGHT_TRIALS = 20
 _PACKAGES = (
     "cellwarden",
     "numpy",
@@ -70,11 +57,8 @@ def train(
     with workspace.read():
         seen = get_dataset(workspace, dataset)
         name = free_run_name(workspace, name)
-        frames = [
-            item for item in list_items(workspace, seen, splits=LEARNING_SPLITS) if item.label
-        ]
-        mask = get_mask(workspace, seen)
-    model = model or get_channel(seen.channel).default_model
+    channel = get_channel(seen.channel)
+    model = model or channel.default_model
     model_class = get_model(seen.channel, model)
     given = dict(settings or {})
     if minutes is not None:
@@ -84,54 +68,19 @@ def train(
         if not many and len(encoders) > 1:
             raise InputError(f"{model} takes one encoder, not {len(encoders)}.")
         given |= {"encoders": list(encoders)} if many else {"encoder": encoders[0]}
-    chosen, alarm = read_settings(model_class.Settings, given)
-    if not any(frame.label == OK for frame in frames):
-        raise InputError(
-            f"'{seen.name}' has no frame labelled Ok outside its test split. "
-            "Import footage of normal work with the label 'ok'."
-        )
+    chosen, alarm = read_settings(channel, model_class.Settings, given)
 
     recorder = _CurveRecorder(progress)
-    footage = Footage(
-        frames,
-        lambda frame: workspace.media.picture(frame.sha256),
-        mask,
-        partial(_earlier_runs, workspace, seen),
-    )
-    fitted = model_class.fit(footage, chosen, recorder)
-    progress.step("Setting the threshold")
-    held_out = fitted.held_out
-    rule = calibrate(held_out, alarm)
-    suspects = {frame.id for frame in fitted.suspects}
-    trusted = [frame for frame in frames if frame.label == OK and frame.id not in suspects]
-
-    def is_unsafe(picture: Picture) -> bool:
-        return fitted.model.read(picture).score > rule.threshold
-
-    sight = Paster(trusted, footage.read, is_unsafe, mask, progress).people(_SIGHT_TRIALS)
-
     with workspace.scratch() as scratch:
-        progress.step("Saving")
         folder = scratch / "run"
         (folder / "model").mkdir(parents=True)
-        fitted.model.save(folder / "model")
-        OkFrames.of(trusted, workspace.media, mask).save(folder)
-        np.savez(
-            folder / HELD_OUT_FILE,
-            ids=[frame.id for frame in held_out.frames],
-            scores=held_out.scores,
-            disturbed=held_out.disturbed,
-        )
+        lesson = Lesson(workspace, seen, model_class, chosen, alarm, folder, recorder)
         record = RunRecord(
+            **dict(channel.training.train(lesson)),
             model=model,
             settings=chosen.model_dump(mode="json"),
             alarm=alarm,
-            rule=rule,
-            typical_score=float(np.median(held_out.scores)),
             dataset_version=seen.version,
-            suspects=sorted(suspects),
-            pasted_people_flagged=sight.frames_caught / sight.frames,
-            facts=fitted.facts,
             curves=recorder.curves,
             seconds=time.monotonic() - started,
             packages={"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
@@ -140,35 +89,19 @@ def train(
         return add_run(workspace, name, seen, record, folder)
 
 
-def _earlier_runs(
-    workspace: Workspace, dataset: Dataset, models: Collection[str]
-) -> list[tuple[str, Path]]:
-    with workspace.read():
-        alike = [
-            run
-            for run in list_runs(workspace)
-            if run.record.model in models
-            and run.dataset.id == dataset.id
-            and teaches_the_same(workspace, run.dataset, dataset)
-        ]
-    intact = [run for run in alike if not changed_files(workspace, run)]
-    return [(run.name, run_folder(workspace, run) / "model") for run in intact]
-
-
-def read_settings(own: type[Settings], given: Mapping[str, Any]) -> tuple[Settings, AlarmSettings]:
+def read_settings(
+    channel: Channel, own: type[Settings], given: Mapping[str, Any]
+) -> tuple[Settings, AlarmSettings]:
     """One flat mapping, parted into a model's settings and the alarm rule's."""
-    known = [*own.model_fields, *AlarmSettings.model_fields]
+    known = [*own.model_fields, *channel.alarm_settings]
     if unknown := [name for name in given if name not in known]:
         raise InputError(f"No setting is named '{unknown[0]}'. Settings: {', '.join(known)}.")
-    alarm = {name: value for name, value in given.items() if name in AlarmSettings.model_fields}
+    alarm = {name: value for name, value in given.items() if name in channel.alarm_settings}
     try:
         rest = {name: value for name, value in given.items() if name not in alarm}
         return own.model_validate(rest), AlarmSettings.model_validate(alarm)
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "settings"
-        cause = first["msg"].removeprefix("Value error, ")
-        raise InputError(f"{place} cannot be {first['input']!r}: {cause}.") from None
+        raise refusal(error) from None
 
 
 class _CurveRecorder(Progress):

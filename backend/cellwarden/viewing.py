@@ -7,7 +7,8 @@ from cellwarden.items import Item
 from cellwarden.masking import get_mask
 from cellwarden.media.images import Picture, shrink
 from cellwarden.media.overlays import with_heatmap, with_mask
-from cellwarden.scoring import Monitor, Verdict
+from cellwarden.scoring import Monitor
+from cellwarden.verdicts import Verdict
 from cellwarden.workspace.datasets import list_items
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import run_folder

@@ -12,8 +12,8 @@ import cellwarden
 import contrastive_runs
 import scenes
 from cellwarden.cell.contrastive.siamese import Bag
+from cellwarden.cell.training import HELD_OUT_FILE
 from cellwarden.inference.encoders import pretrained
-from cellwarden.training import HELD_OUT_FILE
 from cellwarden.workspace.runs import get_run, run_folder
 from contrastive_runs import QUICK
 

@@ -1,7 +1,8 @@
 from dataclasses import replace
 
 import cellwarden
-from cellwarden.demo import building, cell
+from cellwarden.demo import building
+from cellwarden.demo.cell import building as cell
 from cellwarden.evaluating import latest_reports
 from cellwarden.workspace.audit import latest_entries
 from cellwarden.workspace.datasets import count_items, get_dataset
@@ -15,15 +16,16 @@ def test_the_demo_is_marked_synthetic_and_is_built_once(workspace, monkeypatch):
         return [replace(recording, length=20) for recording in kept]
 
     monkeypatch.setattr(cell, "recordings", few)
-    monkeypatch.setattr(building, "RUNS", {building.FIRST: {}})
-    monkeypatch.setattr(building, "LAST", building.FIRST)
-    monkeypatch.setattr(building, "EXPLAINED_FRAMES", 2)
+    monkeypatch.setattr(building, "PARTS", [p for p in building.PARTS if ".cell." in p])
+    monkeypatch.setattr(cell, "RUNS", {cell.FIRST: {}})
+    monkeypatch.setattr(cell, "LAST", cell.FIRST)
+    monkeypatch.setattr(cell, "EXPLAINED_FRAMES", 2)
     building.build_demo(workspace)
 
     [report] = latest_reports(workspace).values()
     assert report.synthetic
-    assert report.overall.intrusions_caught >= 1
-    counts = count_items(workspace, get_dataset(workspace, building.CELL))
+    assert report.headline.tally.events_caught >= 1
+    counts = count_items(workspace, get_dataset(workspace, cell.CELL))
     assert {count.recording for count in counts if count.label is None} == {"new-footage"}
 
     before = latest_entries(workspace)

@@ -1,5 +1,6 @@
 """Commands that check a dataset and compare its runs."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 from cellwarden_app.cli.console import AsJson, open_workspace, print_json, print_table, run_step
 
 if TYPE_CHECKING:
-    from cellwarden.evaluation.comparison_tables import Row
+    from cellwarden.analysis.lineup import Lineup
 
 commands = typer.Typer()
 
@@ -73,10 +74,16 @@ def compare(
 ) -> None:
     """Rank runs on the test, and recommend one from validation data. Evaluates them if need be."""
     from cellwarden.evaluation import comparison_tables as tables
+    from cellwarden.workspace.datasets import get_dataset
 
-    found = run_step(
-        open_workspace(context), f"Compare {dataset}", "compare", dataset=dataset, runs=run or []
-    )
+    workspace = open_workspace(context)
+    kind = "compare" if get_dataset(workspace, dataset).channel == "cell" else "line up"
+    found = run_step(workspace, f"Compare {dataset}", kind, dataset=dataset, runs=run or [])
+    if kind == "line up":
+        for file in filter(None, (csv, validation_csv)):
+            file.expanduser().write_bytes(tables.to_csv(found.rows()))
+        _print_lineup(found, as_json)
+        return
     advice, figures = found.recommendation, tables.figures(found.rankings)
     validation = tables.validation([t.kind for t in found.trials], found.candidates, advice)
     for path, rows in ((csv, figures), (validation_csv, validation)):
@@ -108,6 +115,20 @@ def compare(
             _print_rows(tables.by_category(ranking, "pr_auc"))
 
 
-def _print_rows(rows: "list[Row]") -> None:
+def _print_lineup(lineup: "Lineup", as_json: bool) -> None:
+    if not as_json:
+        print(lineup.summary + " The data is synthetic." * lineup.dataset.synthetic)
+        _print_rows(lineup.rows())
+        return
+    print_json(
+        {
+            "summary": lineup.summary,
+            "recommended": lineup.recommended and lineup.recommended.name,
+            "test": [report.model_dump(mode="json") for report in lineup.reports.values()],
+        }
+    )
+
+
+def _print_rows(rows: Sequence[Mapping[str, object]]) -> None:
     if rows:
         print_table(list(rows[0]), (list(row.values()) for row in rows))

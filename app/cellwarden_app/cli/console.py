@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cellwarden.errors import InputError
 from cellwarden.progress import Progress
 
 if TYPE_CHECKING:
@@ -26,6 +27,21 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standar
 class Choices:
     workspace: Path | None
     user: str | None
+
+
+def set_option(meaning: str) -> Any:
+    return typer.Option("--set", metavar="NAME=VALUE", help=meaning)
+
+
+def read_pairs(pairs: Sequence[str] | None) -> dict[str, str]:
+    """The values of `--set`, by name."""
+    read = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set {pair}: expected NAME=VALUE.")
+        read[key.strip().replace("-", "_")] = value.strip()
+    return read
 
 
 def open_workspace(context: typer.Context, default: str = DEFAULT_WORKSPACE) -> "Workspace":

@@ -13,7 +13,9 @@ from cellwarden_app.cli.console import (
     open_workspace,
     print_json,
     print_table,
+    read_pairs,
     run_step,
+    set_option,
     shown_progress,
 )
 
@@ -23,9 +25,9 @@ commands = typer.Typer()
 @commands.command("import")
 def import_(
     context: typer.Context,
-    channel: Annotated[str, typer.Argument(help="cell or thermal")],
+    channel: Annotated[str, typer.Argument(help="cell, thermal, procedure, signals or hazards")],
     paths: Annotated[
-        list[str], typer.Argument(help="Pictures, videos, label files, folders or zips.")
+        list[str], typer.Argument(help="Pictures, videos, label files, tables, folders or zips.")
     ],
     name: Annotated[str, typer.Option(help="The dataset; made if it is new.")],
     label: Annotated[
@@ -47,9 +49,10 @@ def import_(
         bool, typer.Option("--skip-missing", help="Leave out labels whose pictures are not there.")
     ] = False,
     site: Annotated[str | None, typer.Option(help="The guarded place of a new dataset.")] = None,
+    set_: Annotated[list[str] | None, set_option("An option of the channel's own.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Import footage and its labels.
+    """Import footage or tables, with their labels.
 
     Labels come from folders laid out as [SPLIT/]LABEL/..., from --label, or from YOLO, COCO, VOC,
     CSV or Label Studio files among the paths.
@@ -65,6 +68,7 @@ def import_(
         name=name,
         classes=classes.split(",") if classes else [],
         skip_missing=skip_missing,
+        options=read_pairs(set_),
         **given,
     )
     print_json(asdict(imported)) if as_json else print(imported.summary)

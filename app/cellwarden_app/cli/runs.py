@@ -11,7 +11,9 @@ from cellwarden_app.cli.console import (
     open_workspace,
     print_json,
     print_table,
+    read_pairs,
     run_step,
+    set_option,
     shown_progress,
 )
 
@@ -33,10 +35,7 @@ def train(
     smallest_object: Annotated[
         float | None, typer.Option(help="To catch, as a share of the frame's height.")
     ] = None,
-    set_: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Any setting; see the models command."),
-    ] = None,
+    set_: Annotated[list[str] | None, set_option("Any setting; see the models command.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a monitor, and set its threshold and alarm rule."""
@@ -45,11 +44,7 @@ def train(
 
     named = {"seed": seed, "smallest_object": smallest_object}
     settings: dict[str, Any] = {key: value for key, value in named.items() if value is not None}
-    for pair in set_ or []:
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise InputError(f"--set {pair}: expected NAME=VALUE.")
-        settings[key.strip().replace("-", "_")] = value.strip()
+    settings |= read_pairs(set_)
     workspace = open_workspace(context)
     run = run_step(
         workspace,
@@ -84,12 +79,10 @@ def evaluate(context: typer.Context, run: str, as_json: AsJson = False) -> None:
     if as_json:
         print_json(report.model_dump(mode="json"))
         return
-    from cellwarden.evaluation import tables
-
     print(report.summary + " The data is synthetic." * report.synthetic)
-    if rows := tables.by_category(report):
+    if rows := report.rows():
         print_table(list(rows[0]), (list(row.values()) for row in rows))
-    for line in tables.findings(report):
+    for line in report.findings():
         print(line)
 
 
@@ -97,34 +90,22 @@ def evaluate(context: typer.Context, run: str, as_json: AsJson = False) -> None:
 def score(
     context: typer.Context,
     run: str,
-    paths: Annotated[list[str], typer.Argument(help="Pictures, videos, folders or zips.")],
+    paths: Annotated[list[str], typer.Argument(help="Pictures, videos, tables, folders or zips.")],
     fps: Annotated[
         float | None, typer.Option(help="Frames a second to take from videos; else every one.")
     ] = None,
+    min_confidence: Annotated[
+        float | None, typer.Option(help="For boxes: the cut, in place of the run's own.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Judge new files without importing them: a line for each frame."""
+    """Judge new files without importing them: a line for each frame, cycle or row."""
+    workspace = open_workspace(context)
     with shown_progress() as progress:
-        for frame in cellwarden.score(
-            open_workspace(context), run, paths, fps=fps, progress=progress
+        for judged in cellwarden.score(
+            workspace, run, paths, fps=fps, min_confidence=min_confidence, progress=progress
         ):
-            verdict = frame.verdict
-            if as_json:
-                print_json(
-                    {
-                        "source": frame.source,
-                        "index": frame.index,
-                        "time_s": frame.time_s,
-                        "score": verdict.score,
-                        "unsafe": verdict.unsafe,
-                        "peak": verdict.peak,
-                        "ms": round(verdict.ms, 3),
-                    }
-                )
-            else:
-                place = "" if frame.time_s is None else f" frame {frame.index}"
-                state = "UNSAFE" if verdict.unsafe else "safe"
-                print(f"{state:6} {verdict.score:9.4g}  {frame.source}{place}")
+            print(judged.as_json() if as_json else judged.as_text(), flush=True)
 
 
 @commands.command()
@@ -153,20 +134,16 @@ def models() -> None:
     from cellwarden.evaluation.alarm import AlarmSettings
     from cellwarden.registry import CHANNELS, get_model
 
-    groups: dict[str, Any] = {
-        f"{channel}: {model}": get_model(channel, model).Settings
-        for channel, found in CHANNELS.items()
-        for model in found.models
-    }
-    for title, settings in (groups | {"The alarm rule, for every model": AlarmSettings}).items():
-        print(title)
-        print_table(
-            ["Setting", "Default", "Meaning"],
-            (
-                [key, f.default, f.description or f.title]
-                for key, f in settings.model_fields.items()
-            ),
-        )
+    for channel in CHANNELS.values():
+        groups = {m: get_model(channel.name, m).Settings.model_fields for m in channel.models}
+        if alarm := {name: AlarmSettings.model_fields[name] for name in channel.alarm_settings}:
+            groups["the alarm rule, for each of its models"] = alarm
+        for title, fields in groups.items():
+            print(f"{channel.name}: {title}")
+            print_table(
+                ["Setting", "Default", "Meaning"],
+                ([key, f.default, f.description or f.title] for key, f in fields.items()),
+            )
 
 
 @commands.command()

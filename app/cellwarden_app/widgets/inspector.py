@@ -8,7 +8,7 @@ from cellwarden.evaluation.figures import timeline
 from cellwarden.items import TEST, Item
 from cellwarden.media.images import Picture, shrink, to_jpeg
 from cellwarden.prose import label_name
-from cellwarden.scoring import Verdict
+from cellwarden.verdicts import Verdict
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
@@ -28,7 +28,7 @@ def pick_frame(dataset: Dataset, run: Run | None) -> tuple[list[Item], int]:
     wanted = held("frame") or ""
     item = items.get(int(wanted) if wanted.isdecimal() and len(wanted) < 19 else -1)
     if item is None:
-        evaluation = run and served.evaluation(run.name)
+        evaluation = served.evaluation(run.name) if run and dataset.channel == "cell" else None
         scored = evaluation.scored.values() if evaluation else ()
         item = (
             items[max(scored, key=lambda s: s.score).item] if scored else next(iter(items.values()))

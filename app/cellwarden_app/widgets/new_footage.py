@@ -14,7 +14,7 @@ from cellwarden.importing.files import DEFAULT_FPS
 from cellwarden.media.images import read_picture, shrink, to_jpeg
 from cellwarden.media.uploads import named_as_uploaded, save_upload, without_folder
 from cellwarden.prose import counted
-from cellwarden.scoring import Verdict
+from cellwarden.verdicts import Verdict
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.routes import FULL

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from cellwarden.evaluating import Evaluation
+from cellwarden.cell.evaluating import Evaluation
 from cellwarden.evaluation import figures, tables
 from cellwarden.evaluation.report import Report
 from cellwarden.items import OK, TEST, Item
-from cellwarden.prose import counted, duration, percent
+from cellwarden.prose import counted, duration, per_hour, percent
 from cellwarden.workspace.runs import Run
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets.charts import chart, table
@@ -31,7 +31,7 @@ def headline_figures(report: Report) -> None:
             (
                 "False stops per hour",
                 normal.false_stops_per_hour,
-                tables.per_hour,
+                per_hour,
                 "no Ok frames with times",
             ),
             (

@@ -6,6 +6,7 @@ import re
 import streamlit as st
 
 from cellwarden.items import Item
+from cellwarden.registry import get_channel
 from cellwarden.workspace.datasets import Dataset
 
 _WORD_JOINER = "\u2060"
@@ -23,7 +24,7 @@ def answer(sentence: str, about: Dataset | None = None) -> None:
     st.html(f'<p role="status" style="font-size:1.3rem;margin:0">{html.escape(sentence)}</p>')
     if about and about.synthetic:
         st.badge(
-            "Synthetic footage",
+            "Synthetic data" if get_channel(about.channel).tables else "Synthetic footage",
             icon=":material/science:",
             color="violet",
         )

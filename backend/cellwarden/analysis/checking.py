@@ -25,7 +25,8 @@ from cellwarden.masking import get_mask
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
 from cellwarden.registry import get_channel
-from cellwarden.scoring import Monitor, Verdict
+from cellwarden.scoring import Monitor
+from cellwarden.verdicts import Verdict
 from cellwarden.workspace import runs
 from cellwarden.workspace.datasets import Dataset, get_dataset, list_items, mask_sha256
 from cellwarden.workspace.derived import fingerprint, load_derived, save_derived

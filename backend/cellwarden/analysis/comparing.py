@@ -5,19 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cellwarden.analysis.lineup import runs_of
 from cellwarden.analysis.validating import Validation
+from cellwarden.cell.evaluating import Evaluation, latest_evaluation
 from cellwarden.cell.trials import Trial
-from cellwarden.errors import InputError
-from cellwarden.evaluating import Evaluation, evaluate, latest_evaluation
+from cellwarden.evaluating import evaluate
 from cellwarden.evaluation.ranking import Ranking, can_rank, rank
 from cellwarden.evaluation.recommendation import Candidate, Recommendation, recommend
-from cellwarden.items import TEST, TRAIN, Item
+from cellwarden.items import LEARNING_SPLITS, TEST, TRAIN, Item
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
-from cellwarden.training import LEARNING_SPLITS
+from cellwarden.registry import require
 from cellwarden.workspace.datasets import Dataset, get_dataset, list_items
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.runs import Run, get_run, list_runs
+from cellwarden.workspace.runs import Run
 
 _TestSet = frozenset[tuple[int, str | None]]
 
@@ -66,7 +67,8 @@ def compare(workspace: Workspace, dataset: str, runs: Sequence[str] = ()) -> Com
     """From what is stored; no model is run."""
     with workspace.read():
         found = get_dataset(workspace, dataset)
-        chosen = _runs(workspace, found, runs)
+        require(("cell",), found.channel, found.name, "This comparison")
+        chosen = runs_of(workspace, found, runs)
         frames = list_items(workspace, found)
         evaluations = {run.name: latest_evaluation(workspace, run) for run in chosen}
         seen = {d: list_items(workspace, d) for d in {run.dataset for run in chosen} - {found}}
@@ -99,19 +101,6 @@ def compare(workspace: Workspace, dataset: str, runs: Sequence[str] = ()) -> Com
         to_validate,
         recommend(candidates) if candidates and not to_validate else None,
     )
-
-
-def _runs(workspace: Workspace, dataset: Dataset, names: Sequence[str]) -> list[Run]:
-    named = [get_run(workspace, name) for name in names]
-    if other := next((run for run in named if run.dataset.id != dataset.id), None):
-        raise InputError(
-            f"'{other.name}' was trained on '{other.dataset.name}', not on '{dataset.name}'. "
-            "Runs on different test sets are not ranked together."
-        )
-    own = named or [run for run in list_runs(workspace) if run.dataset.id == dataset.id]
-    if not own:
-        raise InputError(f"'{dataset.name}' has no run to compare. Train one first.")
-    return list({run.id: run for run in own}.values())
 
 
 def _test_set(frames: Sequence[Item]) -> _TestSet:

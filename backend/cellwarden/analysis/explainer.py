@@ -17,7 +17,7 @@ from cellwarden.items import Item
 from cellwarden.media.images import Mask, Picture, shrink, to_png
 from cellwarden.media.overlays import peak_of, with_heatmap, with_mask
 from cellwarden.progress import SILENT, Progress
-from cellwarden.scoring import Verdict
+from cellwarden.verdicts import Verdict
 from cellwarden.viewing import Viewer
 from cellwarden.workspace.folder import Workspace
 

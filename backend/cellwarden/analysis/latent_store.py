@@ -31,6 +31,8 @@ class Member:
 
 def members(run: Run) -> list[Member]:
     """In the order in which their latents are joined. Other models have none."""
+    if run.dataset.channel != "cell":
+        return []
     settings = run.record.settings
     weights = sorted(
         (path.parent, sha256)

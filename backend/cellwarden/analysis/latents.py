@@ -25,10 +25,9 @@ from cellwarden.evaluation.separation import (
     separation,
 )
 from cellwarden.inference.networks import Array
-from cellwarden.items import KO, OK, TEST, Item
+from cellwarden.items import KO, LEARNING_SPLITS, OK, TEST, Item
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import label_name, percent
-from cellwarden.training import LEARNING_SPLITS
 from cellwarden.workspace.datasets import get_dataset, list_items
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import Run, changed_files, get_run

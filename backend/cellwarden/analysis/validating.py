@@ -6,6 +6,7 @@ from statistics import median
 
 import numpy as np
 
+from cellwarden.cell.training import HELD_OUT_FILE
 from cellwarden.cell.trials import Trial, plan_trials
 from cellwarden.evaluation.recommendation import FALSE_ALARM_RATE, Candidate
 from cellwarden.evaluation.thresholds import Tail
@@ -14,7 +15,6 @@ from cellwarden.masking import get_mask
 from cellwarden.media.images import Mask, Picture
 from cellwarden.progress import Progress
 from cellwarden.scoring import Monitor
-from cellwarden.training import HELD_OUT_FILE
 from cellwarden.workspace.datasets import Dataset, mask_sha256
 from cellwarden.workspace.derived import fingerprint, load_derived, save_derived
 from cellwarden.workspace.folder import Workspace

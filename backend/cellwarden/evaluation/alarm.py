@@ -58,15 +58,15 @@ class AlarmRule(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     threshold: float
-    k: int = Field(ge=1)
-    n: int = Field(ge=1)
-    fps: float = Field(gt=0)
+    k: int = Field(default=1, ge=1)
+    n: int = Field(default=1, ge=1)
+    fps: float = Field(default=1.0, gt=0)
     """The rate at which k of n is counted."""
-    delay_s: float
+    delay_s: float = 0.0
     """From the start of an intrusion that every frame shows, to the stop."""
-    false_alarm_rate: float
+    false_alarm_rate: float = 0.0
     """Per frame, estimated from the tail of the held-out scores."""
-    false_stops_per_hour: float
+    false_stops_per_hour: float = 0.0
     """Estimated from that tail and from how long high scores last: not a count. With little
     footage it can be above the rate that was asked for."""
     held_out_frames: int = 0
@@ -157,7 +157,7 @@ def _persistence(recordings: Sequence[Recording], level: float, fps: float) -> f
 
 def _with_evidence(rule: AlarmRule, recordings: Sequence[Recording], allowed: float) -> AlarmRule:
     # scipy takes a while to import, and scoring needs only the rule.
-    from scipy.special import gammaincinv
+    from cellwarden.evaluation.intervals import exposure_needed
 
     seconds, count = 0.0, 0
     for times, scores in recordings:
@@ -169,8 +169,7 @@ def _with_evidence(rule: AlarmRule, recordings: Sequence[Recording], allowed: fl
         "held_out_frames": sum(len(times) for times, _ in recordings),
         "held_out_s": seconds,
         "held_out_stops": count,
-        # The exact upper bound on the mean of a Poisson count.
-        "supported_stops_per_hour": float(gammaincinv(count + 1, 0.95)) * HOUR_S / seconds,
-        "needed_s": float(gammaincinv(1, 0.95)) * HOUR_S / allowed,
+        "supported_stops_per_hour": exposure_needed(count, seconds / HOUR_S),
+        "needed_s": exposure_needed(0, allowed) * HOUR_S,
     }
     return rule.model_copy(update=evidence)

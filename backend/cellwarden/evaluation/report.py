@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel
 
 from cellwarden.evaluation import intervals
 from cellwarden.evaluation.alarm import HOUR_S, AlarmRule
 from cellwarden.evaluation.curves import Curve
 from cellwarden.evaluation.events import Outcome, play, stretches
+from cellwarden.evaluation.headline import BaseReport
 from cellwarden.evaluation.intervals import Estimate
 from cellwarden.items import OK, Item
 from cellwarden.prose import counted, duration, percent
@@ -61,37 +62,37 @@ class Claim(BaseModel, frozen=True):
     needs: str = ""
 
 
-class Report(BaseModel, frozen=True):
-    run: str
-    model: str
-    dataset: str
-    dataset_version: int
-    synthetic: bool
+class Report(BaseReport, frozen=True):
     rule: AlarmRule
     overall: Detection
     categories: dict[str, Detection]
     normal: NormalWork
     pasted: list[Pasted]
     claims: list[Claim]
-    leaks: list[str]
-    ms: float | None
-    """The median time for one frame's verdict and heatmap."""
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def summary(self) -> str:
-        found, normal = self.overall, self.normal
-        caught = (
-            f"Caught {found.intrusions_caught:,} of {counted(found.intrusions, 'intrusion')}"
-            if found.intrusions
-            else "The miss rate is unknown, as the test holds no intrusion"
-        )
-        stops = counted(normal.false_stops, "false stop")
-        if not normal.frames:
-            return f"{caught}; false stops are unknown, as the test holds no Ok frame."
-        if normal.false_stops_per_hour:
-            return f"{caught}; {stops} in {duration(normal.seconds)}."
-        return f"{caught}; {stops} in {counted(normal.frames, 'Ok frame')}."
+    def rows(self) -> list[dict[str, str]]:
+        from cellwarden.evaluation.tables import by_category
+
+        return by_category(self)
+
+    def findings(self) -> list[str]:
+        from cellwarden.evaluation.tables import findings
+
+        return findings(self)
+
+
+def summarise(found: Detection, normal: NormalWork) -> str:
+    caught = (
+        f"Caught {found.intrusions_caught:,} of {counted(found.intrusions, 'intrusion')}"
+        if found.intrusions
+        else "The miss rate is unknown, as the test holds no intrusion"
+    )
+    stops = counted(normal.false_stops, "false stop")
+    if not normal.frames:
+        return f"{caught}; false stops are unknown, as the test holds no Ok frame."
+    if normal.false_stops_per_hour:
+        return f"{caught}; {stops} in {duration(normal.seconds)}."
+    return f"{caught}; {stops} in {counted(normal.frames, 'Ok frame')}."
 
 
 def outcomes(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from cellwarden.evaluation.intervals import Estimate
 from cellwarden.evaluation.report import Detection, Report
-from cellwarden.prose import duration, label_name, percent
+from cellwarden.prose import duration, label_name, per_hour, percent
 
 UNKNOWN = "unknown"
 
@@ -17,10 +17,6 @@ def interval(estimate: Estimate | None, show: Callable[[float], str]) -> str:
 
 def estimated(estimate: Estimate | None, show: Callable[[float], str]) -> str:
     return f"{show(estimate.value)} ({interval(estimate, show)})" if estimate else UNKNOWN
-
-
-def per_hour(rate: float) -> str:
-    return f"{rate:,.0f}" if rate >= 100 else f"{rate:.2g}"
 
 
 def by_category(report: Report) -> list[dict[str, str]]:

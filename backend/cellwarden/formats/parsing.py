@@ -8,6 +8,7 @@ from pydantic_core import from_json
 
 from cellwarden.errors import InputError
 from cellwarden.media.sources import Source
+from cellwarden.media.texts import read_text
 
 # For a file that holds a whole dataset: COCO's own 118,000 pictures take 450 MB.
 MAX_SET_BYTES = 512 * 2**20
@@ -19,25 +20,6 @@ M = TypeVar("M", bound="Entry")
 
 class Entry(BaseModel, allow_inf_nan=False, coerce_numbers_to_str=True):
     """Part of a JSON file. Tools write ids and numbers with quotes and without."""
-
-
-def read_bytes(file: Source, limit: int) -> bytes:
-    try:
-        if not file.path.is_file():
-            raise InputError(f"{file.shown}: not a plain file.")
-        if file.path.stat().st_size > limit:
-            raise InputError(f"{file.shown}: the file is over the limit of {limit >> 20} MB.")
-        return file.path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{file.shown}: {error.strerror}.") from None
-
-
-def read_text(file: Source, limit: int) -> str:
-    try:
-        return read_bytes(file, limit).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{file.shown}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
 
 
 def read_lines(file: Source, limit: int) -> list[tuple[str, str]]:

@@ -10,9 +10,10 @@ from cellwarden.errors import InputError
 from cellwarden.formats.contents import Contents, Files, Frame
 from cellwarden.formats.layouts import UNBOXED
 from cellwarden.formats.marks import Drawn, Mark, label_at
-from cellwarden.formats.parsing import MAX_SMALL_BYTES, number, read_bytes
+from cellwarden.formats.parsing import MAX_SMALL_BYTES, number
 from cellwarden.items import Box
 from cellwarden.media.sources import Source
+from cellwarden.media.texts import read_bytes
 
 _EDGES = ("xmin", "ymin", "xmax", "ymax")
 

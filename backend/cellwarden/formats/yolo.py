@@ -9,10 +9,11 @@ import yaml
 from cellwarden.errors import InputError
 from cellwarden.formats.contents import Contents, Files, images_folder
 from cellwarden.formats.marks import Drawn, Mark, label_at
-from cellwarden.formats.parsing import MAX_SMALL_BYTES, number, read_lines, read_text
+from cellwarden.formats.parsing import MAX_SMALL_BYTES, number, read_lines
 from cellwarden.items import GAP, TEST, TRAIN, VAL
 from cellwarden.media.folders import SPLIT_FOLDERS
 from cellwarden.media.sources import Source
+from cellwarden.media.texts import read_text
 
 MAX_NESTING = 20
 _NAME_FILES = ("classes.txt", "labels.txt", "names.txt")

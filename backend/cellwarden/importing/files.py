@@ -1,19 +1,20 @@
 """Bringing footage and labels into a dataset: all of it or none, and nothing twice."""
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from cellwarden.errors import InputError
 from cellwarden.formats.settling import AT_HOME, PEOPLE
 from cellwarden.importing.frames import Incoming
 from cellwarden.importing.gathering import Request, gather
+from cellwarden.importing.imported import Imported
 from cellwarden.importing.repeats import name_videos, sort_out
 from cellwarden.items import OK, Item, clean_label, clean_name
+from cellwarden.media.video import check_rate
+from cellwarden.parts import Paths
 from cellwarden.progress import SILENT, Progress
-from cellwarden.prose import counted, label_name
 from cellwarden.registry import get_channel
 from cellwarden.splitting import clean_split, fill_splits
 from cellwarden.workspace import datasets, labels
@@ -29,56 +30,10 @@ DEFAULT_FPS = 5.0
 _WITH_BOXES, _NOTHING_HERE = "with boxes", "with nothing in them"
 
 
-@dataclass(frozen=True)
-class Imported:
-    dataset: str
-    version: int
-    added: int
-    already_there: int
-    relabelled: int
-    """Frames that were there already, and took the label that came with this import."""
-    labels: dict[str, int]
-    """Of the frames added; those with no label count under ''."""
-    boxes: dict[str, int]
-    """On the frames added, by class."""
-    derived: int
-    """Frames added whose label follows from their boxes, or from their having none."""
-    annotations: int
-    """New ones from Label Studio."""
-    passed_over: tuple[str, ...] = ()
-    """Files of other kinds."""
-    missing: tuple[str, ...] = ()
-    """The places of labels that were skipped, since their pictures were not there."""
-
-    @property
-    def summary(self) -> str:
-        kinds = ", ".join(f"{n:,} {label_name(label or None)}" for label, n in self.labels.items())
-        said = [f"Added {counted(self.added, 'frame')} to '{self.dataset}'{kinds and ': '}{kinds}."]
-        if self.boxes:
-            said.append(f"Boxes: {', '.join(f'{n:,} {name}' for name, n in self.boxes.items())}.")
-        if self.derived:
-            said.append(
-                f"The label of {counted(self.derived, 'frame')} follows from the boxes: "
-                "a person is Ko, and an empty list is Ok."
-            )
-        if self.already_there:
-            relabelled = f", and {self.relabelled:,} took a new label" if self.relabelled else ""
-            said.append(f"{self.already_there:,} were there already{relabelled}.")
-        if self.annotations:
-            said.append(f"Took {counted(self.annotations, 'annotation')} from Label Studio.")
-        if self.missing:
-            skipped = counted(len(self.missing), "label")
-            said.append(f"Skipped {skipped} with no picture, such as {self.missing[0]}.")
-        if self.passed_over:
-            others = counted(len(self.passed_over), "other file")
-            said.append(f"Passed over {others}, such as {self.passed_over[0]}.")
-        return " ".join(said)
-
-
 def import_files(
     workspace: Workspace,
     channel: str,
-    paths: str | Path | Iterable[str | Path],
+    paths: Paths,
     name: str,
     *,
     label: str | None = None,
@@ -88,14 +43,15 @@ def import_files(
     classes: Sequence[str] = (),
     skip_missing: bool = False,
     site: str = DEFAULT_SITE,
+    options: Mapping[str, Any] | None = None,
     progress: Progress = SILENT,
 ) -> Imported:
-    """Import pictures, videos, label files, folders and zips into the dataset `name`.
+    """Import pictures, videos, label files, tables, folders and zips into the dataset `name`.
 
     Videos are taken at `fps`. With `stills_fps`, the number that ends a still's name counts
     frames at that rate, which gives the still a time. `label` and `split` apply to every file.
     `classes` names YOLO's class ids, in order. A label whose picture is neither brought nor in
-    the dataset is refused, or with `skip_missing` left out.
+    the dataset is refused, or with `skip_missing` left out. `options` are the channel's own.
     """
     by_boxes = get_channel(channel).labelled_by_boxes
     name = clean_name(name, "dataset")
@@ -103,9 +59,21 @@ def import_files(
         raise InputError(f"{channel} frames are labelled with boxes, and take no label.")
     label = None if label is None else clean_label(label)
     split = None if split is None else clean_split(split)
-    for rate in (fps, stills_fps):
-        if rate is not None and not 0 < rate < math.inf:
-            raise InputError(f"A frame rate must be above 0, not {rate:g}.")
+    check_rate(fps)
+    check_rate(stills_fps)
+    if get_channel(channel).tables:
+        return get_channel(channel).exchange.import_tables(
+            workspace,
+            paths,
+            name,
+            label=label,
+            split=split,
+            site=site,
+            options=options or {},
+            progress=progress,
+        )
+    if options:
+        raise InputError(f"A {channel} import has no option named '{next(iter(options))}'.")
 
     request = Request(name, by_boxes, label, split, fps, stills_fps, classes, skip_missing)
     with workspace.scratch() as scratch:
@@ -146,11 +114,9 @@ def add_frames(
     """Record frames that are already in `intake`, in one write. A dataset keeps its own mask."""
     by_boxes = get_channel(channel).labelled_by_boxes
     with workspace.write("import") as write:
-        dataset = datasets.find_dataset(workspace, name) or datasets.create_dataset(
-            write, name, channel, site, synthetic=synthetic or origin == labels.SIMULATOR
+        dataset = datasets.open_dataset(
+            workspace, write, name, channel, site, synthetic=synthetic or origin == labels.SIMULATOR
         )
-        if dataset.channel != channel:
-            raise InputError(f"'{name}' is a {dataset.channel} dataset, not a {channel} one.")
         if synthetic and not dataset.synthetic:
             raise InputError(f"This footage is synthetic, and '{name}' is not. Give a new name.")
         there = datasets.list_items(workspace, dataset)

@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -30,6 +29,7 @@ STEPS = {
     "evaluate": "cellwarden.evaluating:evaluate",
     "explain": "cellwarden.analysis.explaining:check_explanations",
     "import": "cellwarden.importing.files:import_files",
+    "line up": "cellwarden.analysis.lineup:prepare_lineup",
     "survey": "cellwarden.analysis.surveying:survey",
     "train": "cellwarden.training:train",
 }
@@ -82,7 +82,7 @@ def run_job(workspace: Workspace, job: Job, progress: Progress = SILENT) -> Any:
                     result = function(
                         workspace, **step.arguments, progress=_Reporter(job, progress)
                     )
-                    job.messages.append(_without_uploads(result.summary, folder))
+                    job.messages.append(without_folder(result.summary, folder / UPLOADS))
             job.state = "done"
         except KeyboardInterrupt:
             job.state = "cancelled"
@@ -90,7 +90,7 @@ def run_job(workspace: Workspace, job: Job, progress: Progress = SILENT) -> Any:
         except Exception as error:
             job.state = "failed"
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-            job.messages.append(_without_uploads(f"{kind}{error}", folder))
+            job.messages.append(without_folder(f"{kind}{error}", folder / UPLOADS))
             raise
         finally:
             shutil.rmtree(folder / UPLOADS, ignore_errors=True)
@@ -101,11 +101,6 @@ def run_job(workspace: Workspace, job: Job, progress: Progress = SILENT) -> Any:
 def keep_upload(workspace: Workspace, job: Job, name: str, data: bytes | memoryview) -> str:
     """Hold an uploaded file until the job ends. Returns its path."""
     return str(save_upload(job_folder(workspace, job.id) / UPLOADS, name, data))
-
-
-def _without_uploads(message: str, folder: Path) -> str:
-    """Users know an upload by its name, not by where it was kept."""
-    return without_folder(message, folder / UPLOADS)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
-"""Video files to frames, each with its true number and time."""
+"""Video files to frames, each with its true number and time, and frames to a file."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -78,6 +78,20 @@ def read_video(path: Path, name: str, fps: float | None = None) -> Iterator[Vide
         raise InputError(f"{name}: the video cannot be read{place} ({error.strerror}).") from None
 
 
+def write_video(path: Path, pictures: Iterable[Picture], fps: int, crf: int = 23) -> None:
+    """As H.264. The pictures' sides must be even; a higher `crf` compresses harder."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w") as container:
+        # On one thread, since the bytes would otherwise depend on the machine's cores.
+        options = {"crf": str(crf), "preset": "veryfast", "threads": "1"}
+        stream = container.add_stream("libx264", rate=fps, options=options)
+        for number, picture in enumerate(pictures):
+            if not number:
+                stream.height, stream.width = picture.shape[:2]
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+        container.mux(stream.encode())
+
+
 def _stated_length(container: av.container.InputContainer, stream: av.VideoStream) -> float:
     if container.format.name == "avi" and stream.frames and stream.average_rate:
         # FFmpeg shortens an AVI's duration to fit what is left of the file; the count stays.
@@ -86,3 +100,8 @@ def _stated_length(container: av.container.InputContainer, stream: av.VideoStrea
         return float(stream.duration * stream.time_base)
     # The container's length may be its sound's.
     return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
+
+
+def check_rate(fps: float | None) -> None:
+    if fps is not None and not 0 < fps < float("inf"):
+        raise InputError(f"A frame rate must be above 0, not {fps:g}.")

@@ -40,6 +40,8 @@ def verify(workspace: Workspace, progress: Progress = SILENT) -> list[str]:
             SELECT sha256, any_value(name) FROM (
                 SELECT sha256, name FROM items UNION ALL SELECT video, name FROM items
                 UNION ALL SELECT sha256, 'a region mask' FROM masks
+                UNION ALL SELECT sha256, kind FROM records
+                UNION ALL SELECT report ->> 'results', 'test results' FROM evaluations
             ) WHERE sha256 IS NOT NULL GROUP BY sha256
         """).fetchall()
     for sha256, name in progress.track("Checking media", media):

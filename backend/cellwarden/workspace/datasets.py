@@ -52,6 +52,7 @@ def list_datasets(workspace: Workspace) -> list[Dataset]:
                     SELECT dataset, entry FROM items UNION ALL SELECT dataset, entry FROM labels
                     UNION ALL SELECT dataset, entry FROM splits
                     UNION ALL SELECT dataset, entry FROM masks
+                    UNION ALL SELECT dataset, entry FROM records
                 ) GROUP BY dataset
             )
             SELECT d.id, d.name, channel, sites.name, synthetic, greatest(d.entry, changes.entry)
@@ -81,6 +82,22 @@ def create_dataset(
     [site_id] = known or write.append("sites", [(site,)])
     [dataset_id] = write.append("datasets", [(site_id, name, channel, synthetic)])
     return Dataset(dataset_id, name, channel, site, synthetic, write.entry)
+
+
+def open_dataset(
+    workspace: Workspace,
+    write: Write,
+    name: str,
+    channel: str,
+    site: str = DEFAULT_SITE,
+    *,
+    synthetic: bool = False,
+) -> Dataset:
+    """The dataset that an import goes into. It is made if it is new."""
+    found = find_dataset(workspace, name)
+    if found and found.channel != channel:
+        raise InputError(f"'{name}' is a {found.channel} dataset, not a {channel} one.")
+    return found or create_dataset(write, name, channel, site, synthetic=synthetic)
 
 
 def add_items(write: Write, dataset: Dataset, items: Iterable[NewItem]) -> range:
@@ -161,16 +178,19 @@ def mask_sha256(workspace: Workspace, dataset: Dataset) -> str | None:
 
 
 def teaches_the_same(workspace: Workspace, then: Dataset, now: Dataset) -> bool:
-    """Whether two versions give a model the same frames, labels, splits and mask."""
+    """Whether two versions give a model the same frames, labels, splits, mask and records."""
     if then.version == now.version:
         return True
     query = """
         SELECT count(*), bit_xor(hash(id, label, boxes, split)) FROM frames(?, ?)
-        WHERE label IS NOT NULL AND split != ?
+        WHERE (label IS NOT NULL OR boxes IS NOT NULL) AND split != ?
+        UNION ALL SELECT count(*), 0 FROM records WHERE teaches AND dataset = ? AND entry <= ?
+        ORDER BY ALL
     """
     with workspace.read() as db:
-        before, after = (
-            (db.execute(query, [d.id, d.version, TEST]).fetchall(), mask_sha256(workspace, d))
-            for d in (then, now)
-        )
-        return before == after
+
+        def lessons(dataset: Dataset) -> object:
+            at = [dataset.id, dataset.version]
+            return db.execute(query, [*at, TEST, *at]).fetchall(), mask_sha256(workspace, dataset)
+
+        return lessons(then) == lessons(now)

@@ -18,7 +18,7 @@ from cellwarden.items import clean_name
 from cellwarden.workspace.chain import Write
 from cellwarden.workspace.store import MediaStore
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_SITE = "main"
 _DUCKDB_CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -57,6 +57,11 @@ class Workspace:
                 f"{folder}: this workspace has format {version}, from a newer Cellwarden. "
                 f"This one reads format {FORMAT_VERSION}, and has changed nothing."
             )
+        if version < FORMAT_VERSION:
+            with self._connect(self._file, read_only=False) as db:
+                db.begin()
+                _lay_out(db)
+                db.commit()
 
     @contextmanager
     def read(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -126,13 +131,18 @@ class Workspace:
             leftover.unlink()
         with self._connect(draft, read_only=False) as db:
             db.begin()
-            db.execute(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
-            db.execute("INSERT INTO format VALUES (?)", [FORMAT_VERSION])
+            _lay_out(db)
             write = Write(db, self.user, "create workspace")
             write.append("sites", [(DEFAULT_SITE,)])
             write.seal()
             db.commit()
         draft.replace(self._file)
+
+
+def _lay_out(db: duckdb.DuckDBPyConnection) -> None:
+    db.execute(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
+    db.execute("DELETE FROM format")
+    db.execute("INSERT INTO format VALUES (?)", [FORMAT_VERSION])
 
 
 def is_locked(path: Path) -> bool:

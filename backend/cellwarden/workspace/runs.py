@@ -1,8 +1,9 @@
 """Trained runs and their evaluations."""
 
+import hashlib
 import shutil
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,9 @@ from pydantic import BaseModel
 
 from cellwarden.errors import InputError
 from cellwarden.evaluation.alarm import AlarmRule, AlarmSettings
+from cellwarden.evaluation.headline import Figure
 from cellwarden.items import clean_name
+from cellwarden.workspace.chain import Write
 from cellwarden.workspace.datasets import Dataset, get_dataset, list_datasets, teaches_the_same
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.store import file_sha256
@@ -19,20 +22,31 @@ from cellwarden.workspace.store import file_sha256
 _FEWEST_PEOPLE_FLAGGED = 0.7
 
 
-class RunRecord(BaseModel, frozen=True):
-    """All that went into a run. Its frames and labels are the dataset's at `dataset_version`."""
+class Trained(BaseModel, frozen=True):
+    """What a channel's training found out."""
+
+    rule: AlarmRule
+    typical_score: float = 0.0
+    """The median over held-out normal data: where heatmaps are calm."""
+    said: str = ""
+    """How the run decides, in a sentence."""
+    validation: Figure | None = None
+    """On data held out from training, never the test: what a recommendation goes by."""
+    suspects: list[int] = []
+    """Items labelled Ok that were left out because they do not look it."""
+    pasted_people_flagged: float | None = None
+    """The share of generated people, pasted into Ok frames, that the new run called unsafe."""
+    facts: dict[str, str | int | float] = {}
+    """What the training chose, by names fit to show."""
+
+
+class RunRecord(Trained, frozen=True):
+    """All that went into a run. Its items and labels are the dataset's at `dataset_version`."""
 
     model: str
     settings: dict[str, Any]
     alarm: AlarmSettings
-    rule: AlarmRule
-    typical_score: float
-    """The median over held-out Ok frames: where heatmaps are calm."""
     dataset_version: int
-    suspects: list[int]
-    pasted_people_flagged: float
-    """The share of generated people, pasted into Ok frames, that the new run called unsafe."""
-    facts: dict[str, str | int | float]
     curves: dict[str, list[tuple[float, float]]]
     seconds: float
     packages: dict[str, str]
@@ -49,20 +63,23 @@ class Run:
     author: str
     time: str
     record: RunRecord
+    stored: str = field(repr=False)
+    """The record as the workspace holds it."""
 
     @property
     def summary(self) -> str:
-        rule = self.record.rule
-        return (
-            f"Trained '{self.name}' in {self.record.seconds:.0f} s. A frame is unsafe above "
-            f"{rule.threshold:.4g}; {rule.k} of {rule.n} at {rule.fps:g} fps stop the line. "
-            f"{self.warning}"
-        ).strip()
+        trained = f"Trained '{self.name}' in {self.record.seconds:.0f} s."
+        return " ".join(filter(None, [trained, self.record.said, self.warning]))
+
+    @property
+    def sha256(self) -> str:
+        """Of its record, and so of its settings, its threshold and each of its files."""
+        return hashlib.sha256(self.stored.encode()).hexdigest()
 
     @property
     def warning(self) -> str:
         flagged = self.record.pasted_people_flagged
-        if flagged >= _FEWEST_PEOPLE_FLAGGED:
+        if flagged is None or flagged >= _FEWEST_PEOPLE_FLAGGED:
             return ""
         return (
             f"Do not rely on '{self.name}': it flagged only {flagged:.0%} of the people pasted "
@@ -102,7 +119,7 @@ def list_runs(workspace: Workspace, name: str | None = None) -> list[Run]:
     for run_id, run_name, dataset, author, time, text in rows:
         record = RunRecord.model_validate_json(text)
         seen = replace(datasets[dataset], version=record.dataset_version)
-        runs.append(Run(run_id, run_name, seen, author, time, record))
+        runs.append(Run(run_id, run_name, seen, author, time, record, text))
     return runs
 
 
@@ -155,12 +172,11 @@ def is_out_of_date(workspace: Workspace, run: Run) -> bool:
 
 
 def add_evaluation(
-    workspace: Workspace, run: Run, version: int, report: str, scores: Iterable[Scored]
+    write: Write, run: Run, version: int, report: str, scores: Iterable[Scored]
 ) -> None:
-    with workspace.write("evaluate") as write:
-        [evaluation] = write.append("evaluations", [(run.id, version, report)])
-        write.append("scores", ((evaluation, *scored) for scored in scores))
-        write.detail = {"run": run.name, "dataset": run.dataset.name}
+    [evaluation] = write.append("evaluations", [(run.id, version, report)])
+    write.append("scores", ((evaluation, *scored) for scored in scores))
+    write.detail = {"run": run.name, "dataset": run.dataset.name}
 
 
 def latest_evaluations(workspace: Workspace) -> dict[int, StoredEvaluation]:

@@ -1,10 +1,11 @@
 -- Rows are appended, never changed. `entry` is the audit entry that wrote the row, so any table
 -- can be read as it stood at any entry, and `verify` can tell which write a changed row belongs to.
 -- The first column of a table orders its rows within one entry.
+-- Running this file again brings a workspace of an earlier format up to date.
 
-CREATE TABLE format (version INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL);
 
-CREATE TABLE audit (
+CREATE TABLE IF NOT EXISTS audit (
     seq BIGINT NOT NULL,
     time VARCHAR NOT NULL,      -- ISO 8601, UTC
     author VARCHAR NOT NULL,
@@ -14,13 +15,13 @@ CREATE TABLE audit (
     hash VARCHAR NOT NULL       -- of the fields above and the previous entry's hash
 );
 
-CREATE TABLE sites (
+CREATE TABLE IF NOT EXISTS sites (
     id BIGINT NOT NULL,
     name VARCHAR NOT NULL,
     entry BIGINT NOT NULL
 );
 
-CREATE TABLE datasets (
+CREATE TABLE IF NOT EXISTS datasets (
     id BIGINT NOT NULL,
     site BIGINT NOT NULL,
     name VARCHAR NOT NULL,
@@ -29,7 +30,7 @@ CREATE TABLE datasets (
     entry BIGINT NOT NULL
 );
 
-CREATE TABLE items (
+CREATE TABLE IF NOT EXISTS items (
     id BIGINT NOT NULL,
     dataset BIGINT NOT NULL,
     name VARCHAR NOT NULL,
@@ -44,7 +45,7 @@ CREATE TABLE items (
 );
 
 -- All that anyone said about an item. The macros `standing` and `labelled` say what holds.
-CREATE TABLE labels (
+CREATE TABLE IF NOT EXISTS labels (
     id BIGINT NOT NULL,
     dataset BIGINT NOT NULL,
     item BIGINT NOT NULL,
@@ -64,7 +65,7 @@ CREATE TABLE labels (
 );
 
 -- How a dataset is to be labelled: its row with the highest id.
-CREATE TABLE label_setups (
+CREATE TABLE IF NOT EXISTS label_setups (
     id BIGINT NOT NULL,
     dataset BIGINT NOT NULL,
     setup VARCHAR NOT NULL,     -- JSON: label_setups.LabelSetup
@@ -72,7 +73,7 @@ CREATE TABLE label_setups (
 );
 
 -- An item's split is its row with the highest id.
-CREATE TABLE splits (
+CREATE TABLE IF NOT EXISTS splits (
     id BIGINT NOT NULL,
     dataset BIGINT NOT NULL,
     item BIGINT NOT NULL,
@@ -81,14 +82,14 @@ CREATE TABLE splits (
     entry BIGINT NOT NULL
 );
 
-CREATE TABLE masks (
+CREATE TABLE IF NOT EXISTS masks (
     id BIGINT NOT NULL,
     dataset BIGINT NOT NULL,
     sha256 VARCHAR,             -- NULL takes the mask away
     entry BIGINT NOT NULL
 );
 
-CREATE TABLE runs (
+CREATE TABLE IF NOT EXISTS runs (
     id BIGINT NOT NULL,
     dataset BIGINT NOT NULL,
     name VARCHAR NOT NULL,
@@ -96,7 +97,7 @@ CREATE TABLE runs (
     entry BIGINT NOT NULL
 );
 
-CREATE TABLE evaluations (
+CREATE TABLE IF NOT EXISTS evaluations (
     id BIGINT NOT NULL,
     run BIGINT NOT NULL,
     version BIGINT NOT NULL,    -- of the dataset
@@ -104,7 +105,7 @@ CREATE TABLE evaluations (
     entry BIGINT NOT NULL
 );
 
-CREATE TABLE scores (
+CREATE TABLE IF NOT EXISTS scores (
     id BIGINT NOT NULL,
     evaluation BIGINT NOT NULL,
     item BIGINT NOT NULL,
@@ -115,9 +116,21 @@ CREATE TABLE scores (
     entry BIGINT NOT NULL
 );
 
+-- Typed documents, such as a hazard or a sign-off. For each key, the row with the highest id holds.
+CREATE TABLE IF NOT EXISTS records (
+    id BIGINT NOT NULL,
+    kind VARCHAR NOT NULL,
+    dataset BIGINT,             -- NULL where it belongs to no dataset
+    key VARCHAR NOT NULL,
+    body VARCHAR,               -- JSON; NULL withdraws the key
+    sha256 VARCHAR,             -- a file in the media store that it names
+    teaches BOOLEAN NOT NULL,   -- whether models learn from it
+    entry BIGINT NOT NULL
+);
+
 -- The rows of `labels` that had not been undone at audit entry `as_of`.
 -- `low` and `high` bound the items, so that a look at a few costs little among 100,000.
-CREATE MACRO said(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
+CREATE OR REPLACE MACRO said(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
 SELECT labels.* FROM labels
 ANTI JOIN (
     SELECT item, undoes FROM labels WHERE dataset = of_dataset AND entry <= as_of AND act = 'undo'
@@ -125,7 +138,7 @@ ANTI JOIN (
 WHERE dataset = of_dataset AND entry <= as_of AND item BETWEEN low AND high AND act != 'undo';
 
 -- Each person's last word on an item. A review sets aside all before it, and any person an import.
-CREATE MACRO standing(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
+CREATE OR REPLACE MACRO standing(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
 WITH opinions AS (
     FROM said(of_dataset, as_of, low := low, high := high) WHERE act NOT IN ('skip', 'flag')
 ),
@@ -144,7 +157,7 @@ FROM labels WHERE id IN (
 );
 
 -- What holds for each item. One in doubt has no label, so nothing learns from it.
-CREATE MACRO labelled(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
+CREATE OR REPLACE MACRO labelled(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
 WITH words AS (FROM standing(of_dataset, as_of, low := low, high := high)),
 clashing AS (
     SELECT item FROM (SELECT item, unnest(disputes) AS other FROM words WHERE disputes IS NOT NULL)
@@ -167,7 +180,7 @@ SELECT item, origin, doubt,
 FROM merged;
 
 -- The dataset as it stood at audit entry `as_of`.
-CREATE MACRO frames(of_dataset, as_of) AS TABLE
+CREATE OR REPLACE MACRO frames(of_dataset, as_of) AS TABLE
 SELECT items.*, held.label, held.boxes, held.origin, placed.split, placed.brought,
     held.x, held.y, held.doubt
 FROM items

@@ -1,0 +1,1 @@
+"""The cell on the shared pages."""
