@@ -3,17 +3,17 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from cellwarden.errors import InputError
 from cellwarden.formats.contents import Contents, Files, Frame
 from cellwarden.formats.layouts import split_of
 from cellwarden.formats.marks import MAX_POSITION, Drawn, Mark, label_at
-from cellwarden.formats.parsing import MAX_SET_BYTES, number, read_text
+from cellwarden.formats.parsing import number
 from cellwarden.items import GAP, KO, OK, SPLITS
 from cellwarden.media.sources import Source
+from cellwarden.media.table import Table
+from cellwarden.media.tables import read_tables
 
 SUFFIXES = (".csv", ".tsv")
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
@@ -39,7 +39,6 @@ _NAMES = {
     **{name: name.replace("_", "") for name in ("recording", "time_s", "boxes", *HEADER[-2:])},
 }
 _COLUMNS = {name: column for column, names in _NAMES.items() for name in names.split()}
-_HEADER_WITHIN = 20  # rows: room for a title and notes
 # What a spreadsheet would run, and the apostrophe that stops it.
 _FORMULA = re.compile(r"(?='*[=+\-@\t\r])")
 
@@ -50,27 +49,8 @@ def folder_of(frame: Frame) -> str:
 
 def read(file: Source) -> list[Mark] | None:
     """None for a table about something else."""
-    text = read_text(file, MAX_SET_BYTES)
-    for separator in ",;\t|":
-        rows = _rows(file, text, separator)
-        try:
-            header = next((r for _, r in islice(rows, _HEADER_WITHIN) if _is_header(r)), None)
-        except InputError:
-            continue  # quotes that make sense only with another separator
-        if header:
-            return _marks(file, header, rows, separator)
-    return None
-
-
-def _rows(file: Source, text: str, separator: str) -> Iterator[tuple[str, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield f"{file.shown}, line {reader.line_num}", cells
-    except csv.Error as error:
-        raise InputError(f"{file.shown}, line {reader.line_num}: {error}.") from None
+    tables = read_tables(file, _is_header)
+    return _marks(file, tables[0]) if tables else None
 
 
 def _columns(header: list[str]) -> list[str]:
@@ -88,9 +68,8 @@ def _is_header(row: list[str]) -> bool:
     return "file" in columns and bool(columns & {"label", "class", "split", "xmin", "w", OK, KO})
 
 
-def _marks(
-    file: Source, header: list[str], rows: Iterator[tuple[str, list[str]]], separator: str
-) -> list[Mark]:
+def _marks(file: Source, table: Table) -> list[Mark]:
+    header, separator = list(table.header or ()), table.separator
     columns = _columns(header)
     for column in _NAMES:
         if len(twice := [h for h, c in zip(header, columns, strict=True) if c == column]) > 1:
@@ -107,13 +86,9 @@ def _marks(
 
     marks: dict[object, Mark] = {}
     boxes: dict[object, list[Drawn]] = {}
-    for place, cells in rows:
-        if cells == header or (cells[0].startswith("#") and not any(cells[1:])):
-            continue
+    for place, cells in table.rows():
         if "annotationid" in columns and any(cell.startswith("[{") for cell in cells):
             raise InputError(f"{place}: this is Label Studio's CSV, with shapes. Export as JSON.")
-        if any(cells[len(columns) :]):
-            raise InputError(f"{place}: {len(cells)} cells, but the header has {len(columns)}.")
         row = _Row(place, dict(zip(columns, map(_from_cell, cells), strict=False)), separator)
         mark, box = _mark(file, row, edges, flagged)
         key = (mark.names, mark.position)
