@@ -89,7 +89,7 @@ def _marks(file: Source, table: Table) -> list[Mark]:
     for place, cells in table.rows():
         if "annotationid" in columns and any(cell.startswith("[{") for cell in cells):
             raise InputError(f"{place}: this is Label Studio's CSV, with shapes. Export as JSON.")
-        row = _Row(place, dict(zip(columns, map(_from_cell, cells), strict=False)), separator)
+        row = _Row(place, dict(zip(columns, map(from_cell, cells), strict=False)), separator)
         mark, box = _mark(file, row, edges, flagged)
         key = (mark.names, mark.position)
         first = marks.setdefault(key, mark)
@@ -168,11 +168,11 @@ def _mark(
     return mark, box
 
 
-def _to_cell(text: str | None) -> str:
+def to_cell(text: str | None) -> str:
     return f"'{text}" if text and _FORMULA.match(text) else text or ""
 
 
-def _from_cell(cell: str) -> str:
+def from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -184,10 +184,10 @@ def write(contents: Contents) -> Files:
     table.writerow(HEADER)
     for frame in contents.frames:
         item, drawn = frame.item, None if frame.boxes is None else len(frame.boxes)
-        what = f"{folder_of(frame)}/{frame.file}", _to_cell(item.label), item.split
-        when = _to_cell(item.recording), item.position, item.time_s
+        what = f"{folder_of(frame)}/{frame.file}", to_cell(item.label), item.split
+        when = to_cell(item.recording), item.position, item.time_s
         boxes: list[tuple[object, ...]] = [
-            (_to_cell(b.label), b.x0, b.y0, b.x1, b.y1) for b in frame.boxes or ()
+            (to_cell(b.label), b.x0, b.y0, b.x1, b.y1) for b in frame.boxes or ()
         ]
         for box in boxes or [("",) * 5]:
             point = frame.point or ("", "")

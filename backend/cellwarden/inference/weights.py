@@ -1,6 +1,7 @@
-"""Where a timm encoder's pretrained weights come from."""
+"""Where an encoder's pretrained weights come from."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from cellwarden.errors import InputError
@@ -38,15 +39,28 @@ def weights_file(encoder: str) -> Path:
             if (path := Path(folder, place)).is_file():
                 return path
         raise InputError(f"{WEIGHTS_FOLDER}: {folder} holds no {places[0]}.")
+    return _from_hub(f"timm/{name}", "model.safetensors", f"{name}.safetensors")
+
+
+def model_files(repository: str, files: Sequence[str]) -> list[Path]:
+    """Of any model on the hub: from its own folder in the weights folder, if one is named."""
+    own = repository.rpartition("/")[2]
+    if folder := os.environ.get(WEIGHTS_FOLDER):
+        if missing := [file for file in files if not Path(folder, own, file).is_file()]:
+            raise InputError(f"{WEIGHTS_FOLDER}: {folder} holds no {own}/{missing[0]}.")
+        return [Path(folder, own, file) for file in files]
+    return [_from_hub(repository, file, f"{own}/{file}") for file in files]
+
+
+def _from_hub(repository: str, file: str, offline: str) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    # The cache comes first, since a factory's network may hang and not refuse.
-    if isinstance(cached := try_to_load_from_cache(f"timm/{name}", "model.safetensors"), str):
-        return Path(cached)
     try:
-        return Path(hf_hub_download(f"timm/{name}", "model.safetensors"))
+        # The cache comes first, since a factory's network may hang and not refuse.
+        cached = try_to_load_from_cache(repository, file)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, file))
     except Exception as error:  # The client raises its own errors, its HTTP library's and OSError.
         raise InputError(
-            f"encoder: the weights of timm/{name} did not download ({type(error).__name__}). "
-            f"Offline, put {name}.safetensors in a folder and name it in {WEIGHTS_FOLDER}."
+            f"encoder: the weights of {repository} did not download ({type(error).__name__}). "
+            f"Offline, put {offline} in a folder and name it in {WEIGHTS_FOLDER}."
         ) from error
