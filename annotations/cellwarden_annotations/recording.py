@@ -32,6 +32,8 @@ def record(
         stored = stored_keys(workspace, batch.dataset, [stroke.key for stroke in strokes])
         for stroke in strokes:
             try:
+                if stroke.act in _REVIEWS:
+                    workspace.allow("review")
                 if stroke.key not in stored:
                     batch.add(stroke)
             except InputError as error:

@@ -1,5 +1,6 @@
 """Keeps other web sites out. Any page that a user has open can send requests to loopback."""
 
+import re
 from collections.abc import Collection
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -15,7 +16,10 @@ _POLICY = (
 
 
 class SameOrigin:
-    """Refuses a request for an unknown host name, or one that another site's page made."""
+    """Refuses a request for an unknown host name, or one that another site's page made.
+
+    With no `hosts`, any name will do: sign-in then keeps strangers out.
+    """
 
     def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
         self._app = app
@@ -36,7 +40,7 @@ class SameOrigin:
     def _allows(self, scope: Scope) -> bool:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
-        if host.partition(":")[0] not in self._hosts:
+        if self._hosts and re.sub(r":\d+$|[][]", "", host) not in self._hosts:
             return False
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
             return False

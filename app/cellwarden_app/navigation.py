@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from cellwarden.roles import ENGINEERS, LABELLERS, READERS, REVIEWERS, Role
+from cellwarden_app import served
 from cellwarden_app.shipped import PAGES as FOLDER
 
 
@@ -13,23 +15,46 @@ class Entry:
     group: str
     title: str
     icon: str
+    roles: frozenset[Role] = READERS
 
 
 # By address. The page `train` is the file `pages/train_page.py`.
 PAGES = {
     "home": Entry("", "Home", "home"),
     "datasets": Entry("Data", "Datasets", "photo_library"),
-    "label": Entry("Data", "Label", "label"),
-    "review": Entry("Data", "Review", "rate_review"),
+    "label": Entry("Data", "Label", "label", LABELLERS),
+    "review": Entry("Data", "Review", "rate_review", REVIEWERS),
     "check": Entry("Data", "Data check", "scatter_plot"),
-    "exchange": Entry("Data", "Export and sync", "sync_alt"),
-    "train": Entry("Models", "Train", "model_training"),
+    "exchange": Entry("Data", "Export and sync", "sync_alt", ENGINEERS),
+    "train": Entry("Models", "Train", "model_training", ENGINEERS),
     "evaluate": Entry("Models", "Evaluate", "fact_check"),
     "compare": Entry("Models", "Compare", "leaderboard"),
     "inspect": Entry("Understand", "Inspect", "frame_inspect"),
     "explain": Entry("Understand", "Explain", "visibility"),
     "latent": Entry("Understand", "Latent space", "bubble_chart"),
 }
+
+
+# Each role's own work. Of several roles, the first here counts.
+LANDINGS = {
+    Role.ENGINEER: "home",
+    Role.AUDITOR: "case",
+    Role.MANAGER: "overview",
+    Role.REVIEWER: "review",
+    Role.OPERATOR: "live",
+    Role.ANNOTATOR: "label",
+    Role.ADMIN: "people",
+}
+
+
+def may_open(name: str) -> bool:
+    roles = served.workspace().roles
+    return roles is None or not PAGES[name].roles.isdisjoint(roles)
+
+
+def landing() -> str:
+    roles = served.workspace().roles or ()
+    return next((name for role, name in LANDINGS.items() if role in roles), "home")
 
 
 def page(name: str) -> StreamlitPage:
@@ -40,6 +65,7 @@ def page(name: str) -> StreamlitPage:
         icon=f":material/{entry.icon}:",
         url_path=name,
         default=name == "home",
+        visibility="visible" if may_open(name) else "hidden",
     )
 
 
@@ -52,7 +78,8 @@ def current_page() -> StreamlitPage:
 
 def link(name: str, label: str, **query: object) -> None:
     """`label` is Markdown."""
-    st.page_link(page(name), label=label, query_params={k: str(v) for k, v in query.items()})
+    asked = {key: str(value) for key, value in query.items()}
+    st.page_link(page(name), label=label, query_params=asked, disabled=not may_open(name))
 
 
 def go_to(name: str, **query: object) -> None:

@@ -10,7 +10,9 @@ from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from cellwarden import evaluating, masking
+from cellwarden import evaluating, masking, roles
+from cellwarden.access.accounts import Access, get_access
+from cellwarden.access.folders import allowed_path
 from cellwarden.cell.evaluating import Evaluation, latest_evaluation
 from cellwarden.evaluation.headline import BaseReport
 from cellwarden.items import KO, Item
@@ -21,11 +23,13 @@ from cellwarden.workspace import runs as stored_runs
 from cellwarden.workspace.datasets import Count, Dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import Run
+from cellwarden_app.signin.visits import VISITS
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 _workspace: Workspace
+_guarded = False
 _loading = threading.Lock()
 
 
@@ -34,13 +38,32 @@ def use(workspace: Workspace) -> None:
     _workspace = workspace
 
 
+def access() -> Access:
+    return get_access(_workspace)
+
+
+def needs_sign_in() -> bool:
+    """Once it has, it does until the server ends: a lost file must not open the door."""
+    global _guarded
+    _guarded = _guarded or bool(access().accounts)
+    return _guarded
+
+
 def workspace() -> Workspace:
-    return _workspace
+    """As the user whose page or request is being answered. Nobody's has no role."""
+    if not needs_sign_in():
+        return _workspace
+    account = VISITS.account(access(), VISITS.token())
+    return _workspace.acting_as(*(account.name, account.roles) if account else ("nobody", ()))
+
+
+def may(action: str) -> bool:
+    return roles.may(workspace().roles, action)
 
 
 def server_path(typed: str) -> Path:
     """A path on this machine that a browser's user typed, to read from or to write to."""
-    return Path(typed).expanduser()
+    return allowed_path(workspace(), typed)
 
 
 def until_changed(function: Callable[P, R]) -> Callable[P, R]:

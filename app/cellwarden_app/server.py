@@ -1,13 +1,16 @@
 """Starting the dashboard."""
 
+import errno
 import socket
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.routing import Route
 
+from cellwarden.access.accounts import LOOPBACK, get_access
 from cellwarden.errors import InputError
 from cellwarden.workspace.folder import Workspace
 from cellwarden_app import served, studio
@@ -15,6 +18,9 @@ from cellwarden_app.entry import main
 from cellwarden_app.guard import SameOrigin
 from cellwarden_app.routes import ROUTES
 from cellwarden_app.shipped import CONFIG
+from cellwarden_app.signin import routes as signin
+from cellwarden_app.signin.gate import Gate
+from cellwarden_app.signin.visits import VISITS
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -28,16 +34,32 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 _CONFIG = dict(_flattened(tomllib.loads(CONFIG.read_text(encoding="utf-8"))))
 
 
-def check_port(port: int) -> None:
+def check_address(workspace: Workspace, port: int, host: str, names: Sequence[str] = ()) -> None:
+    if (host not in LOOPBACK or names) and not get_access(workspace).accounts:
+        raise InputError(
+            "Serving beyond this machine takes accounts. Make the first with: "
+            "cellwarden accounts set NAME --role admin"
+        )
     try:
-        socket.create_server((_CONFIG["server.address"], port)).close()
-    except OSError:
-        raise InputError(f"Port {port} is taken. Choose another with --port.") from None
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"Port {port} is taken. Choose another with --port.") from None
+        raise InputError(f"{host}, port {port}: {error.strerror}.") from None
 
 
-def serve(workspace: Workspace, port: int) -> None:
+def serve(workspace: Workspace, port: int, host: str, names: Sequence[str] = ()) -> None:
+    """`names` are those under which browsers reach it, through a proxy or not."""
     served.use(workspace)
-    guard = Middleware(SameOrigin, hosts=_CONFIG["server.allowedHosts"])
-    st.App(main, routes=[*ROUTES, *studio.ROUTES], middleware=[guard]).run(
-        config=_CONFIG | {"server.port": port}
+    served.needs_sign_in()
+    VISITS.cookie = f"cellwarden-{port}"
+    hosts = [*LOOPBACK, host, *map(str.lower, names)] if host in LOOPBACK or names else []
+    middleware = [Middleware(SameOrigin, hosts=hosts), Middleware(Gate)]
+    st.App(main, routes=all_routes(), middleware=middleware).run(
+        config=_CONFIG | {"server.port": port, "server.address": host}
     )
+
+
+def all_routes() -> list[Route]:
+    return [*ROUTES, *studio.ROUTES, *signin.ROUTES]

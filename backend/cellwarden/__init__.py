@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from cellwarden.splitting import move_recording as move_recording
     from cellwarden.splitting import split_again as split_again
     from cellwarden.training import train as train
-    from cellwarden.workspace.audit import verify as verify
     from cellwarden.workspace.folder import Workspace as Workspace
+    from cellwarden.workspace.verifying import verify as verify
 
 _HOMES = {
     "InputError": "errors",
@@ -48,7 +48,7 @@ _HOMES = {
     "split_again": "splitting",
     "survey": "analysis.surveying",
     "train": "training",
-    "verify": "workspace.audit",
+    "verify": "workspace.verifying",
 }
 __all__ = list(_HOMES)
 

@@ -7,7 +7,8 @@ import typer
 from cellwarden_app.cli.console import open_workspace, run_step
 
 commands = typer.Typer()
-Port = Annotated[int, typer.Option(min=1, max=65535, help="On this machine's loopback address.")]
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The dashboard's port.")]
+HERE = "127.0.0.1"
 DEMO_WORKSPACE = "cellwarden-demo"
 
 
@@ -26,15 +27,23 @@ def demo(
         return
     from cellwarden_app import server
 
-    server.check_port(port)
+    server.check_address(workspace, port, HERE)
     start_demo(workspace)
-    server.serve(workspace, port)
+    server.serve(workspace, port, HERE)
 
 
 @commands.command()
-def serve(context: typer.Context, port: Port = 8501) -> None:
+def serve(
+    context: typer.Context,
+    port: Port = 8501,
+    host: Annotated[str, typer.Option(help="Beyond loopback, it takes accounts.")] = HERE,
+    public_name: Annotated[
+        list[str] | None, typer.Option(help="A host name that browsers use, as through a proxy.")
+    ] = None,
+) -> None:
     """Serve the dashboard."""
     from cellwarden_app import server
 
-    server.check_port(port)
-    server.serve(open_workspace(context), port)
+    workspace = open_workspace(context)
+    server.check_address(workspace, port, host, public_name or ())
+    server.serve(workspace, port, host, public_name or ())

@@ -141,12 +141,13 @@ def leave(asked: Leave) -> None:
 
 
 def _as(user: str) -> Workspace:
-    return _opened(served.workspace(), user)
-
-
-@lru_cache(64)
-def _opened(workspace: Workspace, user: str) -> Workspace:
-    return Workspace(workspace.folder, user)
+    """Without accounts, people go by the name that they type."""
+    workspace = served.workspace()
+    if workspace.roles is None:
+        return workspace.acting_as(user)
+    if user != workspace.user:
+        raise InputError(f"'{workspace.user}' is signed in now. Reload the page.")
+    return workspace
 
 
 def _dataset(name: str) -> Dataset:

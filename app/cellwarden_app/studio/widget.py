@@ -21,6 +21,7 @@ def studio(dataset: Dataset, *, reviewing: bool = False) -> None:
             "dataset": dataset.name,
             "synthetic": dataset.synthetic,
             "user": served.workspace().user,
+            "signedIn": served.needs_sign_in(),
             "reviewing": reviewing,
             "frame": int(frame) if frame.isdecimal() and len(frame) < 16 else None,
         },
@@ -29,6 +30,8 @@ def studio(dataset: Dataset, *, reviewing: bool = False) -> None:
 
 
 def setup_menu(dataset: Dataset) -> None:
+    if not served.may("set up labelling"):
+        return
     workspace = served.workspace()
     setup, classes = get_setup(workspace, dataset), list_classes(workspace, dataset)
     known = list((classes.boxes if by_boxes(dataset) else classes.labels)[2:])

@@ -91,7 +91,10 @@ def export_view(dataset: Dataset) -> None:
             )
         key = f"export {dataset.id} {format_}"
         if asked:
-            attempt(key, partial(export, served.workspace(), dataset.name, format_, out))
+            attempt(
+                key,
+                partial(export, served.workspace(), dataset.name, format_, served.server_path(out)),
+            )
         outcome(key)
         st.caption(
             "An export holds the original files. In any format, it imports into another "

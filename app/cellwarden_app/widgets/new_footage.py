@@ -43,6 +43,7 @@ def new_footage_view(run: Run, top: DeltaGenerator) -> None:
     left, middle, right = st.columns([3, 2, 1])
     uploads = left.file_uploader("Upload pictures, videos or zips", accept_multiple_files=True)
     path = middle.text_input("Or a file or folder on this machine").strip()
+    path = path and str(served.server_path(path))
     fps = right.number_input("Video frames a second", 0.01, 1000.0, DEFAULT_FPS, 1.0, "%g")
     if not uploads and not path:
         with top:

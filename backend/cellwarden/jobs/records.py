@@ -86,4 +86,6 @@ def list_jobs(workspace: Workspace, limit: int = 50) -> list[Job]:
 
 
 def cancel_job(workspace: Workspace, job: Job) -> None:
+    if job.user != workspace.user:
+        workspace.allow("cancel another's job")
     (job_folder(workspace, job.id) / CANCEL).touch()

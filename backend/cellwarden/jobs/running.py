@@ -41,6 +41,8 @@ _GRACE_S = 5.0
 
 def start_job(workspace: Workspace, job: Job) -> Job:
     """Run a `new_job` in a process that outlives this one. Returns once it is under way."""
+    for step in job.steps:
+        workspace.allow(step.kind)
     folder = job_folder(workspace, job.id)
     with (folder / LOG).open("ab") as log:
         process = subprocess.Popen(

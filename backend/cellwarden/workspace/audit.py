@@ -1,16 +1,12 @@
-"""Reading the audit log, and checking the workspace against it."""
+"""Reading the audit log."""
 
-import json
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from duckdb import DuckDBPyConnection
-
-from cellwarden.progress import SILENT, Progress
-from cellwarden.workspace.chain import GENESIS, digest, quoted, rows_digest
+from cellwarden.workspace.chain import quoted
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.runs import changed_files, list_runs
-from cellwarden.workspace.store import file_sha256
+
+_BATCH = 20_000
 
 
 class Entry(NamedTuple):
@@ -19,57 +15,85 @@ class Entry(NamedTuple):
     author: str
     action: str
     detail: str
+    hash: str
 
 
-def latest_entries(workspace: Workspace, limit: int = 10) -> list[Entry]:
+class Search(NamedTuple):
+    """What is empty lets all pass."""
+
+    authors: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
+    text: str = ""
+    """Anywhere in the detail or the time, in this letter case."""
+
+
+_EVERYTHING = Search()
+
+
+def latest_entries(
+    workspace: Workspace, limit: int = 10, search: Search = _EVERYTHING, offset: int = 0
+) -> list[Entry]:
+    where, values = _conditions(search)
     with workspace.read() as db:
+        # The numbers first: sorting a million whole rows is slow.
+        chosen = db.execute(
+            f"SELECT seq FROM audit WHERE {where} ORDER BY seq DESC LIMIT ? OFFSET ?",
+            [*values, limit, offset],
+        ).fetchall()
+        numbers = ", ".join(str(seq) for (seq,) in chosen) or "0"
         rows = db.execute(
-            "SELECT seq, time, author, action, detail FROM audit ORDER BY seq DESC LIMIT ?", [limit]
+            f"SELECT {', '.join(Entry._fields)} FROM audit WHERE seq IN ({numbers}) "
+            "ORDER BY seq DESC"
         ).fetchall()
     return list(map(Entry._make, rows))
 
 
-def verify(workspace: Workspace, progress: Progress = SILENT) -> list[str]:
-    """What differs from the record: entries, rows, media and run files. Empty when nothing does."""
+def count_entries(workspace: Workspace, search: Search = _EVERYTHING) -> int:
+    where, values = _conditions(search)
     with workspace.read() as db:
-        faults = list(_chain_faults(db))
-        if faults:
-            return faults  # the rows that name the files cannot be trusted
-        runs = list_runs(workspace)
-        media = db.execute("""
-            SELECT sha256, any_value(name) FROM (
-                SELECT sha256, name FROM items UNION ALL SELECT video, name FROM items
-                UNION ALL SELECT sha256, 'a region mask' FROM masks
-                UNION ALL SELECT sha256, kind FROM records
-                UNION ALL SELECT report ->> 'results', 'test results' FROM evaluations
-            ) WHERE sha256 IS NOT NULL GROUP BY sha256
-        """).fetchall()
-    for sha256, name in progress.track("Checking media", media):
-        path = workspace.media.path(sha256)
-        if not path.is_file() or file_sha256(path) != sha256:
-            faults.append(f"{path} ({name}) is changed or missing.")
-    for run in runs:
-        faults += [
-            f"{path} is changed, added or missing." for path in changed_files(workspace, run)
-        ]
-    return faults
+        [(count,)] = db.execute(f"SELECT count(*) FROM audit WHERE {where}", values).fetchall()
+    return count
 
 
-def _chain_faults(db: DuckDBPyConnection) -> Iterator[str]:
-    previous = GENESIS
-    sealed = set()
-    for *fields, stored in db.execute("FROM audit ORDER BY seq").fetchall():
-        seq = fields[0]
-        if digest([previous, *fields]) != stored:
-            yield f"Audit entry {seq} is changed, or the one before it is missing."
-            return
-        previous = stored
-        for table, rows in json.loads(fields[-1]).items():
-            sealed.add((table, seq))
-            if rows_digest(db, table, rows["columns"], seq) != rows["sha256"]:
-                yield f"The rows that audit entry {seq} wrote to '{table}' are changed."
-    tables = db.execute("SELECT table_name FROM duckdb_columns() WHERE column_name = 'entry'")
-    for (table,) in tables.fetchall():
-        for (seq,) in db.execute(f"SELECT DISTINCT entry FROM {quoted(table)}").fetchall():
-            if (table, seq) not in sealed:
-                yield f"'{table}' has rows that no audit entry wrote (they claim entry {seq})."
+def authors_and_actions(workspace: Workspace) -> tuple[list[str], list[str]]:
+    with workspace.read() as db:
+        pairs = db.execute("SELECT DISTINCT author, action FROM audit").fetchall()
+    return sorted({author for author, _ in pairs}), sorted({action for _, action in pairs})
+
+
+def entry_hash(workspace: Workspace, seq: int) -> str:
+    """It stands for that entry's rows, and for all before it."""
+    with workspace.read() as db:
+        [(found,)] = db.execute("SELECT hash FROM audit WHERE seq = ?", [seq]).fetchall()
+    return found
+
+
+def whole_entries(workspace: Workspace, last: int) -> Iterator[tuple[Any, ...]]:
+    """With every field that the chain covers. Others can write between two batches."""
+    for first in range(0, last + 1, _BATCH):
+        with workspace.read() as db:
+            rows = db.execute(
+                "FROM audit WHERE seq BETWEEN ? AND ? ORDER BY seq",
+                [first, min(last, first + _BATCH - 1)],
+            ).fetchall()
+        yield from rows
+
+
+def sealed_row(workspace: Workspace, table: str, row_id: int) -> Sequence[Any]:
+    """A row as its audit entry hashed it. The last value is that entry's number."""
+    with workspace.read() as db:
+        [row] = db.execute(f"FROM {quoted(table)} WHERE id = ?", [row_id]).fetchall()
+    return row
+
+
+def _conditions(search: Search) -> tuple[str, list[object]]:
+    conditions: list[str] = []
+    values: list[object] = []
+    for column, allowed in (("author", search.authors), ("action", search.actions)):
+        if allowed:
+            conditions.append(f"{column} IN ({', '.join('?' * len(allowed))})")
+            values += allowed
+    if search.text:
+        conditions.append("(contains(detail, ?) OR contains(time, ?))")
+        values += [search.text] * 2
+    return " AND ".join(conditions) or "true", values

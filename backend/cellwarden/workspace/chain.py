@@ -22,6 +22,16 @@ def rows_digest(db: DuckDBPyConnection, table: str, columns: Sequence[str], entr
     return digest(db.execute(query).fetchall())
 
 
+def first_break(entries: Iterable[Sequence[Any]]) -> str | None:
+    """Where whole audit rows, oldest first, stop being a chain."""
+    previous = GENESIS
+    for *fields, stored in entries:
+        if digest([previous, *fields]) != stored:
+            return f"Audit entry {fields[0]} is changed, or the one before it is missing."
+        previous = stored
+    return None
+
+
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 

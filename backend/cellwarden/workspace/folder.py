@@ -1,20 +1,23 @@
 """The workspace folder, and safe access to its database from many processes."""
 
+import copy
 import errno
 import getpass
 import os
 import shutil
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Self
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from cellwarden.errors import InputError
 from cellwarden.items import clean_name
+from cellwarden.roles import Role, demand
 from cellwarden.workspace.chain import Write
 from cellwarden.workspace.store import MediaStore
 
@@ -38,6 +41,8 @@ class Workspace:
     def __init__(self, folder: str | Path, user: str | None = None) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self.user = clean_name(user or os.environ.get("CELLWARDEN_USER") or _login(), "user")
+        self.roles: frozenset[Role] | None = None
+        """Of a signed-in user. Whoever can open the folder itself is bound by none."""
         self.media = MediaStore(self.folder / "media")
         self._file = self.folder / "cellwarden.duckdb"
         self._lock = FileLock(self.folder / "cellwarden.lock")
@@ -63,6 +68,17 @@ class Workspace:
                 _lay_out(db)
                 db.commit()
 
+    def acting_as(self, user: str, roles: Collection[Role] | None = None) -> Self:
+        """The same workspace, for someone else."""
+        other = copy.copy(self)
+        other.user = clean_name(user, "user")
+        other.roles = None if roles is None else frozenset(roles)
+        return other
+
+    def allow(self, action: str) -> None:
+        """Refuse an action that the user's roles do not cover."""
+        demand(self.user, self.roles, action)
+
     @contextmanager
     def read(self) -> Iterator[duckdb.DuckDBPyConnection]:
         """A connection. Reads nested in a read or a write share it, and see one state."""
@@ -75,12 +91,19 @@ class Workspace:
     @contextmanager
     def write(self, action: str) -> Iterator[Write]:
         """One transaction with its audit entry: all of it is kept, or none."""
+        self.allow(action)
         with self._connect(self._file, read_only=False) as db:
             db.begin()
             write = Write(db, self.user, action)
             yield write
             write.seal()
             db.commit()
+
+    def copy_database(self, folder: Path) -> None:
+        """Into `folder`, as it stands between two writes."""
+        with self._lock:
+            for file in self.folder.glob(f"{self._file.name}*"):
+                shutil.copyfile(file, folder / file.name)
 
     def stamp(self) -> tuple[int, ...]:
         """Changes whenever the database does, and costs no lock: a key for caches."""

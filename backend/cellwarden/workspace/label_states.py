@@ -45,6 +45,7 @@ _STATES = f"""
         ) AS wants_second
     FROM past LEFT JOIN heard USING (item)
     LEFT JOIN labelled($dataset, $version, low := $low, high := $high) AS held USING (item)
+    WHERE item NOT IN (SELECT item FROM erased)
 """
 
 
@@ -103,7 +104,7 @@ def list_frames(workspace: Workspace, dataset: Dataset, items: Sequence[int]) ->
         rows = db.execute(
             f"""
             SELECT items.id, recording, position, width, height, arg_max(split, splits.id)
-            FROM items LEFT JOIN splits ON item = items.id
+            FROM present AS items LEFT JOIN splits ON item = items.id
             WHERE items.dataset = ? AND items.id {AMONG} GROUP BY ALL
             """,
             [dataset.id, id_list(items)],
@@ -159,7 +160,7 @@ def work_table(
                 coalesce(doubt = 'unsure' AND mine, false) AS unsure,
                 coalesce(doubt IN ('clash', 'unsure') OR flagged, false) AS undecided,
                 coalesce(done AND people IS NOT NULL AND NOT reviewed, false) AS unreviewed
-            FROM items LEFT JOIN ({_STATES}) ON item = id
+            FROM present AS items LEFT JOIN ({_STATES}) ON item = id
             WHERE dataset = $dataset AND entry <= $version ORDER BY recording, position, id
             """,
             _about(workspace, dataset, by_boxes),
@@ -170,7 +171,7 @@ def count_states(workspace: Workspace, dataset: Dataset, *, by_boxes: bool) -> S
     with workspace.read() as db:
         [row] = db.execute(
             f"""
-            SELECT (SELECT count(*) FROM items WHERE dataset = $dataset AND entry <= $version),
+            SELECT (SELECT count(*) FROM present WHERE dataset = $dataset AND entry <= $version),
                 count(*) FILTER (done), count(*) FILTER (doubt = 'unsure'),
                 count(*) FILTER (doubt = 'clash'), count(*) FILTER (doubt = 'returned'),
                 count(*) FILTER (flagged AND doubt IS NULL), count(*) FILTER (done AND reviewed),
@@ -189,7 +190,7 @@ def frame_table(workspace: Workspace, dataset: Dataset) -> dict[str, NDArray[Any
             """
             SELECT items.id AS item, recording, position, coalesce(time_s, -1) AS time_s, sha256,
                 width, height, coalesce(split = 'test', false) AS test
-            FROM items LEFT JOIN (
+            FROM present AS items LEFT JOIN (
                 SELECT item, arg_max(split, id) AS split FROM splits WHERE dataset = $1 GROUP BY 1
             ) ON item = items.id
             WHERE dataset = $1 AND entry <= $2 ORDER BY recording, position, items.id
@@ -205,6 +206,7 @@ def frames_stamp(workspace: Workspace, dataset: Dataset) -> tuple[str, int]:
             """
             SELECT hash, greatest(
                 (SELECT max(entry) FROM items WHERE dataset = $1),
+                (SELECT max(entry) FROM erased),
                 (SELECT max(entry) FROM splits WHERE dataset = $1),
                 (SELECT max(entry) FROM label_setups WHERE dataset = $1), 0
             ) FROM datasets JOIN audit ON seq = entry WHERE id = $1

@@ -128,6 +128,15 @@ CREATE TABLE IF NOT EXISTS records (
     entry BIGINT NOT NULL
 );
 
+-- Items whose files were removed on request. They are gone from every version of their dataset.
+CREATE TABLE IF NOT EXISTS erased (
+    id BIGINT NOT NULL,
+    item BIGINT NOT NULL,
+    entry BIGINT NOT NULL
+);
+
+CREATE OR REPLACE VIEW present AS FROM items ANTI JOIN erased ON erased.item = items.id;
+
 -- The rows of `labels` that had not been undone at audit entry `as_of`.
 -- `low` and `high` bound the items, so that a look at a few costs little among 100,000.
 CREATE OR REPLACE MACRO said(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
@@ -183,7 +192,7 @@ FROM merged;
 CREATE OR REPLACE MACRO frames(of_dataset, as_of) AS TABLE
 SELECT items.*, held.label, held.boxes, held.origin, placed.split, placed.brought,
     held.x, held.y, held.doubt
-FROM items
+FROM present AS items
 LEFT JOIN labelled(of_dataset, as_of) AS held ON held.item = items.id
 LEFT JOIN (
     FROM splits WHERE id IN (

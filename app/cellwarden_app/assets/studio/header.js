@@ -15,9 +15,9 @@ export class Header {
   #order = h("select", {}, ...options(ORDERS));
   #run = h("select");
 
-  constructor({ work, root }, { synthetic }, remember) {
+  constructor({ work, root }, { synthetic, signedIn }, remember) {
     this.work = work;
-    const name = h("input", { value: work.who.user, maxLength: 100, size: 9 });
+    const name = h("input", { value: work.who.user, maxLength: 100, size: 9, disabled: signedIn });
     name.onkeydown = ({ key }) => key === "Enter" && root.focus();
     name.onchange = () => (name.value.trim() ? remember({ user: name.value }) : (name.value = work.who.user));
     this.#order.onchange = () => {

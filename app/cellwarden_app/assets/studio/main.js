@@ -109,7 +109,7 @@ class Mounted {
 
   async #load() {
     const { data, root } = this;
-    const user = recall(localStorage, "cellwarden annotator").user ?? data.user;
+    const user = (!data.signedIn && recall(localStorage, "cellwarden annotator").user) || data.user;
     let frames;
     try {
       frames = new Frames(await ask("frames", { dataset: data.dataset, user }));
@@ -124,7 +124,7 @@ class Mounted {
     this.born = frames.born;
     const { order = "recording", run = null } = data.reviewing ? { order: "review" } : recall(localStorage, this.#memory);
     const hooks = { remember: (changes) => this.#remember(changes), onOutdated: () => this.#reload() };
-    const studio = new Studio(root, frames, data, { reviewing: data.reviewing, order, run }, hooks);
+    const studio = new Studio(root, frames, data, { reviewing: data.reviewing, signedIn: data.signedIn, order, run }, hooks);
     const { work } = studio;
     const last = recall(sessionStorage, this.#memory);
     const linked = last.linked !== data.frame && frames.place.has(data.frame);

@@ -12,10 +12,11 @@ export class Outbox {
   /** The browser refused to keep a stroke, which now lives in this tab alone. */
   fragile = false;
 
-  constructor(born) {
+  /** With `only`, the strokes of others wait in this browser until they sign in again. */
+  constructor(born, only) {
     this.#prefix = `cellwarden outbox ${born} `;
     const names = Object.keys(localStorage).filter((name) => name.startsWith(this.#prefix));
-    this.letters = names.sort().flatMap((name) => this.#read(name));
+    this.letters = names.sort().flatMap((name) => this.#read(name)).filter(({ user }) => !only || user === only);
   }
 
   #read(name) {

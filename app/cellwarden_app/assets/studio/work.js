@@ -26,10 +26,10 @@ export class Work {
   #fromQueue = false;
   #seeking = false;
 
-  constructor(frames, who, { reviewing, order, run }, onChange) {
+  constructor(frames, who, { reviewing, order, run, signedIn }, onChange) {
     Object.assign(this, { frames, who, reviewing, order, run, changed: onChange });
     this.boxTool = frames.byBoxes;
-    this.outbox = new Outbox(frames.born);
+    this.outbox = new Outbox(frames.born, signedIn && who.user);
     this.queue = new Queue(frames);
     this.pictures = new Pictures(frames, (at) => at === this.at && this.changed());
     frames.update([], this.outbox.letters);

@@ -1,0 +1,1 @@
+"""Signing in, and holding each request to its user's roles."""

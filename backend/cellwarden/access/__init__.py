@@ -1,0 +1,1 @@
+"""Accounts, and the checks on those who sign in."""
