@@ -15,6 +15,7 @@ from cellwarden.workspace import datasets, labels
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_setups import get_setup
+from cellwarden.workspace.originals import ORIGINALS
 from cellwarden_annotations.classes import PERSON_BOX, by_boxes
 from cellwarden_annotations.export_folder import draft_of, write_files
 
@@ -80,6 +81,8 @@ def export(
                 found = datasets.get_dataset(workspace, dataset)
                 contents, videos = _contents(workspace, found)
             media = {f"{writer.folder_of(f)}/{f.file}": f.item.sha256 for f in contents.frames}
+            raw = ORIGINALS.values(workspace, found)
+            media |= {path: raw[grey].sha256 for path, grey in media.items() if grey in raw}
             texts = dict(writer.write(contents))
             texts[manifest.NAME] = manifest.write(contents, name, writer.folder_of)
             write_files(draft, workspace.media, media | videos, texts, progress)

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from cellwarden.scoring import score as score
     from cellwarden.splitting import move_recording as move_recording
     from cellwarden.splitting import split_again as split_again
+    from cellwarden.thermal.clever_hans import clever_hans as clever_hans
+    from cellwarden.thermal.layout import get_layout as get_layout
+    from cellwarden.thermal.layout import set_layout as set_layout
+    from cellwarden.thermal.paper_split import try_paper_split as try_paper_split
     from cellwarden.training import train as train
     from cellwarden.workspace.folder import Workspace as Workspace
     from cellwarden.workspace.verifying import verify as verify
@@ -34,9 +38,11 @@ _HOMES = {
     "Workspace": "workspace.folder",
     "check_data": "analysis.checking",
     "check_explanations": "analysis.explaining",
+    "clever_hans": "thermal.clever_hans",
     "compare": "analysis.comparing",
     "evaluate": "evaluating",
     "explain": "analysis.explaining",
+    "get_layout": "thermal.layout",
     "import_files": "importing.files",
     "latent_spaces": "analysis.latents",
     "move_recording": "splitting",
@@ -44,10 +50,12 @@ _HOMES = {
     "prepare_comparison": "analysis.comparing",
     "prepare_lineup": "analysis.lineup",
     "score": "scoring",
+    "set_layout": "thermal.layout",
     "set_mask": "masking",
     "split_again": "splitting",
     "survey": "analysis.surveying",
     "train": "training",
+    "try_paper_split": "thermal.paper_split",
     "verify": "workspace.verifying",
 }
 __all__ = list(_HOMES)

@@ -73,7 +73,12 @@ THERMAL = Channel(
     "thermal",
     "Where are people and robots, and how close?",
     "frame",
-    {},
+    {
+        "fast-detector": "cellwarden.thermal.fast.model:FastDetector",
+        "faster-rcnn": "cellwarden.thermal.rcnn.model:FasterRcnn",
+        "yolo": "cellwarden.thermal.yolo.model:Yolo",
+    },
+    alarm_settings=("fps",),
     labelled_by_boxes=True,
 )
 PROCEDURE = Channel(

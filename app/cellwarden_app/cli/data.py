@@ -37,7 +37,8 @@ def import_(
         str | None, typer.Option(help="For every file: train, val, supplementary or test.")
     ] = None,
     fps: Annotated[
-        float | None, typer.Option(help="Frames a second to take from videos.  [default: 5]")
+        float | None,
+        typer.Option(help="Frames a second to take from videos.  [default: 5; thermal: 1]"),
     ] = None,
     stills_fps: Annotated[
         float | None, typer.Option(help="The rate at which the numbers in stills' names count.")

@@ -7,7 +7,8 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cellwarden.errors import InputError
-from cellwarden.importing.files import DEFAULT_FPS
+from cellwarden.importing.files import BOXED_FPS, DEFAULT_FPS
+from cellwarden.importing.greying import RawOptions
 from cellwarden.items import KO, OK, SPLITS, clean_name
 from cellwarden.jobs.records import new_job
 from cellwarden.jobs.running import keep_upload, start_job
@@ -16,6 +17,7 @@ from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.in_hand import await_
 from cellwarden_app.widgets.jobs import step
+from cellwarden_app.widgets.settings_form import settings_inputs
 
 _FOLDERS, _OBJECT = "As its folders or label files say, else not labelled", "An object"
 _SHOWS = {
@@ -79,9 +81,11 @@ def footage_form(channel: str, dataset: str, split: str | None) -> None:
             kind = right.text_input("Object type", placeholder="For an object: drill, box, …")
         splits = [_AUTOMATIC, *SPLITS]
         chosen = right.selectbox("Split", splits, splits.index(split) if split in splits else 0)
+        boxed = CHANNELS[channel].labelled_by_boxes
         with right.container(horizontal=True):
+            usual = BOXED_FPS if boxed else DEFAULT_FPS
             fps = st.number_input(
-                "Video frames a second", 0.01, 1000.0, DEFAULT_FPS, 1.0, "%g", width=150
+                "Video frames a second", 0.01, 1000.0, usual, 1.0, "%g", width=150
             )
             stills_fps = st.number_input(
                 "Stills a second",
@@ -102,6 +106,11 @@ def footage_form(channel: str, dataset: str, split: str | None) -> None:
                 help="In the order of their ids. Needed only where no file names them.",
             ).strip()
             skip_missing = st.checkbox("Skip labels whose pictures are missing")
+        options = {}
+        if boxed:
+            with right.expander("Raw values"):
+                st.caption("For 16-bit and FLIR files. The first import fixes them for good.")
+                options = settings_inputs(RawOptions, "raw", RawOptions.model_fields)
         if not st.form_submit_button("Import", type="primary", icon=":material/upload:"):
             return
     if shows == _OBJECT and not kind.strip():
@@ -118,6 +127,7 @@ def footage_form(channel: str, dataset: str, split: str | None) -> None:
         stills_fps=stills_fps,
         classes=classes.split(",") if classes else [],
         skip_missing=skip_missing,
+        options=options,
     )
 
 

@@ -9,6 +9,7 @@ from cellwarden.errors import InputError
 from cellwarden.formats.settling import AT_HOME, PEOPLE
 from cellwarden.importing.frames import Incoming
 from cellwarden.importing.gathering import Request, gather
+from cellwarden.importing.greying import Greyed, turn_grey
 from cellwarden.importing.imported import Imported
 from cellwarden.importing.repeats import name_videos, sort_out
 from cellwarden.items import OK, Item, clean_label, clean_name
@@ -27,6 +28,8 @@ from cellwarden.workspace.store import Intake
 
 # Work in a cell changes little in a fifth of a second, and an hour is still only 18,000 frames.
 DEFAULT_FPS = 5.0
+# Every thermal frame needs its boxes drawn.
+BOXED_FPS = 1.0
 _WITH_BOXES, _NOTHING_HERE = "with boxes", "with nothing in them"
 
 
@@ -38,7 +41,7 @@ def import_files(
     *,
     label: str | None = None,
     split: str | None = None,
-    fps: float = DEFAULT_FPS,
+    fps: float | None = None,
     stills_fps: float | None = None,
     classes: Sequence[str] = (),
     skip_missing: bool = False,
@@ -48,7 +51,8 @@ def import_files(
 ) -> Imported:
     """Import pictures, videos, label files, tables, folders and zips into the dataset `name`.
 
-    Videos are taken at `fps`. With `stills_fps`, the number that ends a still's name counts
+    Videos are taken at `fps`: without it at 5, or thermal ones at 1.
+    With `stills_fps`, the number that ends a still's name counts
     frames at that rate, which gives the still a time. `label` and `split` apply to every file.
     `classes` names YOLO's class ids, in order. A label whose picture is neither brought nor in
     the dataset is refused, or with `skip_missing` left out. `options` are the channel's own.
@@ -72,20 +76,25 @@ def import_files(
             options=options or {},
             progress=progress,
         )
-    if options:
+    if options and not by_boxes:
         raise InputError(f"A {channel} import has no option named '{next(iter(options))}'.")
 
+    fps = fps or (BOXED_FPS if by_boxes else DEFAULT_FPS)
     request = Request(name, by_boxes, label, split, fps, stills_fps, classes, skip_missing)
     with workspace.scratch() as scratch:
         intake = Intake(workspace.media, scratch)
         brought = gather(workspace, paths, request, scratch, intake, progress)
+        greyed = Greyed(brought.frames)
+        if by_boxes:
+            greyed = turn_grey(workspace, name, brought.frames, intake, options or {}, progress)
         progress.step("Saving")
         imported = add_frames(
             workspace,
             channel,
             name,
-            brought.frames,
+            greyed.frames,
             intake,
+            greyed=greyed,
             site=site,
             synthetic=brought.synthetic,
             mask=brought.mask,
@@ -109,6 +118,7 @@ def add_frames(
     origin: str = labels.IMPORT,
     synthetic: bool = False,
     mask: str | None = None,
+    greyed: Greyed | None = None,
     classes: Sequence[str] = (),
 ) -> Imported:
     """Record frames that are already in `intake`, in one write. A dataset keeps its own mask."""
@@ -141,6 +151,8 @@ def add_frames(
         fill_splits(workspace, write, dataset)
         if mask and not datasets.mask_sha256(workspace, dataset):
             datasets.add_mask(write, dataset, mask)
+        if greyed:
+            greyed.record(workspace, write, dataset)
         _keep_classes(workspace, write, dataset, classes)
         write.detail = {"dataset": name, "added": len(new), "relabelled": len(corrections)}
         intake.commit()

@@ -24,12 +24,14 @@ from cellwarden.workspace.folder import Workspace
 # Each takes the workspace and `progress`, and returns something with a `summary`.
 STEPS = {
     "check": "cellwarden.analysis.checking:check_data",
+    "clever hans": "cellwarden.thermal.clever_hans:clever_hans",
     "compare": "cellwarden.analysis.comparing:prepare_comparison",
     "demo": "cellwarden.demo.building:build_demo",
     "evaluate": "cellwarden.evaluating:evaluate",
     "explain": "cellwarden.analysis.explaining:check_explanations",
     "import": "cellwarden.importing.files:import_files",
     "line up": "cellwarden.analysis.lineup:prepare_lineup",
+    "paper split": "cellwarden.thermal.paper_split:try_paper_split",
     "survey": "cellwarden.analysis.surveying:survey",
     "train": "cellwarden.training:train",
 }

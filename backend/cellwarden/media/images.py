@@ -34,7 +34,7 @@ def check_size(width: int, height: int, name: str) -> None:
 
 
 @contextmanager
-def _opened(path: Path, name: str) -> Iterator[Image.Image]:
+def opened(path: Path, name: str) -> Iterator[Image.Image]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{name}: the file is over the limit of {MAX_BYTES >> 20} MB.")
@@ -61,7 +61,7 @@ def read_picture(path: Path, name: str | None = None, *, at_least: int | None = 
 
     With `at_least`, a JPEG may come back smaller, down to that width, which is quicker.
     """
-    with _opened(path, name or str(path)) as image:
+    with opened(path, name or str(path)) as image:
         if at_least:
             image.draft("RGB", (at_least, at_least * image.height // image.width or 1))
         ImageOps.exif_transpose(image, in_place=True)
@@ -74,7 +74,7 @@ def read_picture(path: Path, name: str | None = None, *, at_least: int | None = 
 
 def check_picture(path: Path, name: str) -> tuple[int, int]:
     """Decode the whole file, as cheaply as finds damage. Returns its upright width and height."""
-    with _opened(path, name) as image:
+    with opened(path, name) as image:
         width, height = image.size
         image.draft(None, (1, 1))
         image.load()
@@ -86,7 +86,7 @@ def check_picture(path: Path, name: str) -> tuple[int, int]:
 
 def read_mask(path: Path, name: str | None = None) -> Mask:
     """The bright part of a mask image or, of one painted on transparency, the painted part."""
-    with _opened(path, name or str(path)) as image:
+    with opened(path, name or str(path)) as image:
         ImageOps.exif_transpose(image, in_place=True)
         if image.has_transparency_data:
             grey, alpha = np.moveaxis(np.asarray(image.convert("RGBA").convert("LA")), 2, 0)

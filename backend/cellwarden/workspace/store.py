@@ -43,6 +43,11 @@ class Intake:
             shutil.copyfile(path, self._folder / sha256)
         return sha256
 
+    def path(self, sha256: str) -> Path:
+        """Where a file that was added can be read now."""
+        staged = self._folder / sha256
+        return staged if staged.exists() else self._store.path(sha256)
+
     def commit(self) -> None:
         for staged in self._folder.iterdir():
             kept = self._store.path(staged.name)

@@ -1,0 +1,1 @@
+"""The thermal channel: where people and robots are, and how close."""

@@ -1,0 +1,1 @@
+"""`fast-detector`: one small network, run on each level of a picture pyramid."""

@@ -1,0 +1,157 @@
+"""The default detector, from examples to a compiled network."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from cellwarden.errors import InputError
+from cellwarden.inference.devices import Precision
+from cellwarden.inference.networks import Array, CpuNetwork, Network, trace
+from cellwarden.inference.precision import lowest_precision
+from cellwarden.inference.weights import DEFAULT_TAGS, tagged, weights_file
+from cellwarden.media.raw import Grey
+from cellwarden.progress import Progress
+from cellwarden.thermal.boxes import Boxes
+from cellwarden.thermal.cut import choose_cut, keeps_boxes
+from cellwarden.thermal.detector import CARD, Detector, DetectorSettings, Examples, read_card
+from cellwarden.thermal.fast.decoding import decode
+from cellwarden.thermal.fast.pyramid import Pyramid, network_input
+from cellwarden.thermal.fast.sizes import SIZES
+from cellwarden.thermal.roles import Roles
+from cellwarden.thermal.schedule import Schedule
+
+_NETWORK = "network.xml"
+# With no budget, each object is on about 80 tiles. With one, more than 800 only learns it by heart.
+_STEPS_AN_OBJECT, _MOST_STEPS_AN_OBJECT = 3, 30
+_FEWEST_STEPS, _MOST_STEPS = 300, 10_000
+_RANGING_FRAMES, _CHECKED_FRAMES = 12, 48
+# Tracing, rounding and checking the network, on two cores.
+_COMPILING_S = 7.0
+
+
+class FastSettings(DetectorSettings):
+    size: Literal["small", "medium", "large"] = Field("medium", title="Size")
+    encoder: str = Field(
+        "resnet18.tv_in1k",
+        title="Encoder",
+        description="The timm ResNet whose first stages it starts from.",
+        examples=["resnet18.a1_in1k", "resnet34.a1_in1k"],
+    )
+    steps: int | None = Field(
+        None, ge=1, title="Steps", description="Else by the time budget, or by the number of boxes."
+    )
+    paper_augmentation: bool = Field(
+        False,
+        title="The paper's augmentation",
+        description="On top of this model's own, which has crops, blur and noise already.",
+    )
+
+
+class _Card(BaseModel, frozen=True):
+    classes: list[str]
+    pyramid: Pyramid
+    precision: Precision
+
+
+class FastDetector(Detector):
+    """A small one-stage detector on a pretrained ResNet, for people of any size."""
+
+    Settings = FastSettings
+
+    def __init__(self, classes: Sequence[str], pyramid: Pyramid, network: CpuNetwork) -> None:
+        self.classes, self._pyramid, self._network = classes, pyramid, network
+        self.facts = {}
+        self._turn = threading.Lock()
+        self._sized = lru_cache(16)(self._resized)
+
+    @classmethod
+    def fit(cls, examples: Examples, settings: FastSettings, progress: Progress, /) -> Self:
+        examples.check()
+        if tagged(settings.encoder).partition(".")[0] not in DEFAULT_TAGS:
+            raise InputError(f"encoder: fast-detector starts from {' or '.join(DEFAULT_TAGS)}.")
+        weights = weights_file(settings.encoder)
+        progress.step("Preparing the network")
+        import torch
+        from safetensors.torch import load_file
+
+        from cellwarden.thermal.fast import learning, network, sheets
+
+        pyramid = Pyramid.suiting(examples.train)
+        stock = sheets.Stock(examples, pyramid)
+        with torch.random.fork_rng([]):
+            torch.manual_seed(settings.seed)
+            start = network.Network(SIZES[settings.size], len(examples.classes))
+        start.inherit(load_file(weights))
+        steps = min(_MOST_STEPS, _STEPS_AN_OBJECT * len(stock.objects))
+        if examples.deadline:
+            steps = _MOST_STEPS_AN_OBJECT * len(stock.objects)
+        steps = settings.steps or max(_FEWEST_STEPS, steps)
+        schedule = Schedule(steps, examples.sparing(_COMPILING_S), progress)
+        learned = learning.learn(start, stock, schedule, settings.seed)
+
+        progress.step("Compiling the network")
+        graph = trace(learned.folded(), [1, 1, 64, 64])
+        graph.reshape([1, 1, -1, -1])
+        detector = cls(examples.classes, pyramid, CpuNetwork(graph))._lowered(examples)
+        width, height = pyramid.sizes(pyramid.width, pyramid.height)[0]
+        detector.facts = {
+            "Started from": f"{tagged(settings.encoder)}, pretrained",
+            "Finest level": f"{width}×{height}",
+            "Steps": schedule.done,
+            "Precision": detector._network.precision,
+        }
+        return detector
+
+    def _lowered(self, examples: Examples) -> Self:
+        """At the lowest precision that finds what this one finds, on validation frames."""
+        frames = examples.validation or examples.train
+        frames = frames[:: -(-len(frames) // _CHECKED_FRAMES)]
+        found = [self.detect(frame.grey).boxes for frame in frames]
+        cut = choose_cut([frame.boxes for frame in frames], found, Roles.of(self.classes))
+
+        def is_faithful(network: Network) -> bool:
+            assert isinstance(network, CpuNetwork)
+            other = type(self)(self.classes, self._pyramid, network)
+            return keeps_boxes(found, [other.detect(frame.grey).boxes for frame in frames], cut)
+
+        busy = sorted(examples.train, key=lambda example: -len(example.boxes))
+        busy = busy[:: max(1, len(busy) // (2 * _RANGING_FRAMES))][:_RANGING_FRAMES]
+        samples = [level for example in busy for level in self.prepare(example.grey)]
+        network = lowest_precision(self._network.graph, samples, is_faithful)
+        return type(self)(self.classes, self._pyramid, network)
+
+    def prepare(self, grey: Grey) -> list[Array]:
+        return [network_input(level) for level in self._pyramid.levels(grey)]
+
+    def infer(self, inputs: list[Array]) -> list[Array]:
+        return [self._sized(level.shape)(level)[0] for level in inputs]
+
+    def decode(self, outputs: list[Array], width: int, height: int) -> Boxes:
+        scales = np.array([width, height], np.float32) / self._pyramid.sizes(width, height)
+        return decode(outputs, list(scales), self.classes)
+
+    def _resized(self, shape: tuple[int, ...]) -> CpuNetwork:
+        """A graph of fixed size runs faster than one that takes any."""
+        with self._turn:
+            graph = self._network.graph.clone()
+        graph.reshape(list(shape))
+        return CpuNetwork(graph, self._network.precision)
+
+    def save(self, folder: Path) -> None:
+        precision = self._network.precision
+        card = _Card(classes=list(self.classes), pyramid=self._pyramid, precision=precision)
+        (folder / CARD).write_text(card.model_dump_json(), encoding="utf-8")
+        self._network.save(folder / _NETWORK)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        card = read_card(folder, _Card)
+        loaded = cls(card.classes, card.pyramid, CpuNetwork.load(folder / _NETWORK, card.precision))
+        # Compiled now, so that the first frame is no slower than the rest.
+        loaded.infer(loaded.prepare(np.zeros((card.pyramid.height, card.pyramid.width), np.uint8)))
+        return loaded

@@ -1,0 +1,177 @@
+"""Training pictures made of small tiles, each cut around an object or a likely mistake.
+
+Most of a frame is empty ground. Tiles put the arithmetic where there is something to learn, and
+side by side they keep the network from seeing a border everywhere.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cellwarden.media.raw import Grey
+from cellwarden.thermal.boxes import Corners, areas, sides
+from cellwarden.thermal.detector import Examples
+from cellwarden.thermal.fast.pyramid import LONGEST, RATIO, SHORTEST, STRIDE, Pyramid, contrast
+from cellwarden.thermal.fast.weather import weathered
+
+WIDTH, LEAST_HEIGHT = 192, 288
+# By a tile's side: the longest object that it takes, and how many tiles make a shelf.
+_TILES = {48: (28, 8), 64: (46, 3), 96: (math.inf, 2)}
+_MARGIN = 8
+BACKGROUND, MISTAKES = 0.3, 0.5
+"""The share of tiles cut with no object in mind, and of those, the share cut at a mistake."""
+ZOOM = 0.35
+_STRETCH = 0.12
+_COARSE = 0.25
+_MISTAKE, _MISTAKES_KEPT = 0.2, 800
+_LEAST_IN_VIEW = 0.55
+
+
+class Spot(NamedTuple):
+    frame: int
+    x: float
+    y: float
+    zoom: float
+    """Tile pixels a frame pixel."""
+
+
+class _Tile(NamedTuple):
+    left: int
+    top: int
+    side: int
+    spot: Spot
+    zooms: NDArray[np.float64]
+    """Across and down; negative for a mirror image."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    pixels: NDArray[np.float32]
+    objects: NDArray[np.float32]
+    """Rows of class, x0, y0, x1, y1."""
+    counted: NDArray[np.bool_]
+    """By cell. What lies on an object that is mostly cut off is neither right nor wrong."""
+    tiles: list[_Tile]
+
+
+class Stock:
+    """The training frames on every level, and their objects."""
+
+    def __init__(self, examples: Examples, pyramid: Pyramid) -> None:
+        self.levels = [pyramid.levels(example.grey) for example in examples.train]
+        self.sizes = [np.array(example.grey.shape[::-1]) for example in examples.train]
+        self.corners = [example.boxes.corners for example in examples.train]
+        self.classes = [
+            np.array([examples.classes.index(label) for label in example.boxes.labels], int)
+            for example in examples.train
+        ]
+        self.objects = [(at, box) for at, boxes in enumerate(self.corners) for box in boxes]
+        every = np.concatenate(self.classes)
+        # A class with a hundredth of the boxes gets a tenth of the tiles.
+        self.odds = np.cumsum(np.bincount(every)[every] ** -0.5)
+
+    def scale(self, frame: int, level: int = 0) -> float:
+        return float(self.levels[frame][level].shape[1] / self.sizes[frame][0])
+
+
+class Sheets:
+    def __init__(self, stock: Stock, rng: np.random.Generator) -> None:
+        self._stock, self._rng = stock, rng
+        self._waiting: dict[int, list[Spot]] = {side: [] for side in _TILES}
+        self._mistakes: deque[Spot] = deque(maxlen=_MISTAKES_KEPT)
+
+    def next(self) -> Sheet:
+        places: list[tuple[int, int, int, Spot]] = []
+        height = 0
+        while height < LEAST_HEIGHT:
+            spot, side = self._background() if self._rng.random() < BACKGROUND else self._object()
+            waiting, across = self._waiting[side], WIDTH // side
+            waiting.append(spot)
+            if len(waiting) == _TILES[side][1]:
+                for at, own in enumerate(waiting):
+                    places.append((at % across * side, height + at // across * side, side, own))
+                height += len(waiting) // across * side
+                waiting.clear()
+        pixels = np.empty((height, WIDTH), np.float32)
+        counted = np.ones((height // STRIDE, WIDTH // STRIDE), bool)
+        objects, tiles = [], []
+        for left, top, side, spot in places:
+            patch, spot, zooms = self._cut(spot, side)
+            whole = (self._stock.corners[spot.frame] - [spot.x, spot.y] * 2) * np.tile(zooms, 2)
+            whole = np.sort(whole.reshape(-1, 2, 2), 1).reshape(-1, 4) + side / 2
+            shown, length = whole.clip(0, side), sides(whole).max(1)
+            # What is far too long is another level's to find, and background on this one.
+            there = (areas(shown) > 0) & (length < 1.5 * LONGEST)
+            taught = there & (areas(shown) > _LEAST_IN_VIEW * areas(whole))
+            taught &= (length < 1.1 * LONGEST) & (areas(shown) > 12)
+            patch = weathered(patch, shown[there] + _MARGIN, self._rng)
+            inner = slice(_MARGIN, -_MARGIN)
+            pixels[top : top + side, left : left + side] = contrast(patch)[inner, inner]
+            placed: Corners = shown + [left, top] * 2
+            objects.append(np.column_stack([self._stock.classes[spot.frame], placed])[taught])
+            for x0, y0, x1, y1 in placed[there & ~taught] / STRIDE:
+                counted[int(y0) : math.ceil(y1), int(x0) : math.ceil(x1)] = False
+            tiles.append(_Tile(left, top, side, spot, zooms))
+        return Sheet(pixels, np.vstack(objects).astype(np.float32), counted, tiles)
+
+    def note_mistakes(self, sheet: Sheet, stray: NDArray[np.float32]) -> None:
+        """`stray` is the confidence of each cell that holds no object."""
+        for left, top, side, spot, zooms in sheet.tiles:
+            cells = stray[top // STRIDE :, left // STRIDE :][: side // STRIDE, : side // STRIDE]
+            row, column = divmod(int(cells.argmax()), side // STRIDE)
+            if cells[row, column] > _MISTAKE:
+                x, y = ((np.array([column, row]) + 0.5) * STRIDE - side / 2) / zooms
+                self._mistakes.append(spot._replace(x=spot.x + x, y=spot.y + y))
+
+    def _object(self) -> tuple[Spot, int]:
+        stock, rng = self._stock, self._rng
+        frame, box = stock.objects[int(np.searchsorted(stock.odds, rng.uniform(0, stock.odds[-1])))]
+        length = max(box[2:] - box[:2])
+        zoom = stock.scale(frame) * math.exp(rng.uniform(-ZOOM, ZOOM))
+        # Where two levels' ranges meet, either may have to find it.
+        while length * zoom > rng.uniform(RATIO * SHORTEST + 10, LONGEST):
+            zoom /= RATIO
+        side = next(side for side, (longest, _) in _TILES.items() if length * zoom < longest)
+        x, y = (box[:2] + box[2:]) / 2 + rng.uniform(-0.4, 0.4, 2) * (side / zoom - length)
+        return Spot(frame, x, y, zoom), side
+
+    def _background(self) -> tuple[Spot, int]:
+        stock, rng = self._stock, self._rng
+        if self._mistakes and rng.random() < MISTAKES:
+            frame, x, y, zoom = self._mistakes[rng.integers(len(self._mistakes))]
+            across, down = rng.uniform(-8, 8, 2) / zoom
+            return Spot(frame, x + across, y + down, zoom * math.exp(rng.uniform(-0.1, 0.1))), 48
+        frame = int(rng.integers(len(stock.levels)))
+        level = min(rng.geometric(1 - _COARSE), len(stock.levels[frame])) - 1
+        zoom = stock.scale(frame, level) * math.exp(rng.uniform(-ZOOM, ZOOM))
+        x, y = rng.uniform(0, stock.sizes[frame])
+        return Spot(frame, x, y, zoom), 64
+
+    def _cut(self, spot: Spot, side: int) -> tuple[Grey, Spot, NDArray[np.float64]]:
+        """The patch with its margin, and where it really lies once it is kept inside the frame."""
+        stretch = math.exp(self._rng.uniform(-_STRETCH, _STRETCH))
+        zooms = spot.zoom * np.array(
+            [stretch if self._rng.random() < 0.5 else -stretch, 1 / stretch]
+        )
+        size, levels = self._stock.sizes[spot.frame], self._stock.levels[spot.frame]
+        half = np.minimum(side / 2 / np.abs(zooms), size / 2)
+        centre = np.clip([spot.x, spot.y], half, size - half)
+        steps = math.log(self._stock.scale(spot.frame) / spot.zoom, RATIO)
+        level = levels[min(max(0, round(steps)), len(levels) - 1)]
+        factors = zooms * size / level.shape[::-1]
+        outer = side + 2 * _MARGIN
+        # OpenCV counts from the centre of the first pixel, and boxes from its corner.
+        shift = outer / 2 - zooms * centre + (factors - 1) / 2
+        patch = cv2.warpAffine(
+            level,
+            np.column_stack([np.diag(factors), shift]),
+            (outer, outer),
+            flags=cv2.INTER_CUBIC,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        return np.asarray(patch), spot._replace(x=centre[0], y=centre[1]), zooms

@@ -1,0 +1,1 @@
+"""`faster-rcnn`: the paper's two-stage detector, from torchvision."""

@@ -1,0 +1,1 @@
+"""`yolo`: the paper's one-stage detectors, trained by Ultralytics."""
