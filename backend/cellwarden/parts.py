@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from cellwarden.evaluation.alarm import AlarmRule, AlarmSettings
 from cellwarden.evaluation.headline import BaseReport, Headline
+from cellwarden.items import Item
 from cellwarden.models import Model
 from cellwarden.progress import Progress
 from cellwarden.verdicts import Judge
@@ -87,6 +88,15 @@ class Evaluating(Protocol):
 class Tallying(Protocol):
     def headline(self, results: "pa.Table", rule: AlarmRule) -> Headline:
         """From these two alone: `verify` repeats it on an evidence pack."""
+
+
+class Splitting(Protocol):
+    """Only where a channel has `own_splits`."""
+
+    def assign(
+        self, workspace: Workspace, dataset: Dataset, items: Sequence[Item]
+    ) -> dict[int, str]:
+        """A split for each of `items` that has none."""
 
 
 class Exchange(Protocol):

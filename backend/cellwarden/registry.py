@@ -27,6 +27,8 @@ class Channel:
     """Its frames have boxes and no label of their own."""
     tables: bool = False
     """Its data is tables, not pictures."""
+    own_splits: bool = False
+    """It deals out its frames to the splits by itself."""
     live: bool = True
     """It can guard a line."""
 
@@ -53,6 +55,10 @@ class Channel:
     @property
     def exchange(self) -> "parts.Exchange":
         return self._part("exchange")
+
+    @property
+    def splitting(self) -> "parts.Splitting":
+        return self._part("splitting")
 
     def _part(self, module: str) -> Any:
         return import_module(f"cellwarden.{self.name}.{module}")
@@ -85,7 +91,11 @@ PROCEDURE = Channel(
     "procedure",
     "Was a step missed, swapped or left unfinished?",
     "cycle",
-    {},
+    {
+        "cycle-alignment": "cellwarden.procedure.alignment.model:CycleAlignment",
+        "convlstm": "cellwarden.procedure.convlstm.model:ConvLstm",
+    },
+    own_splits=True,
 )
 SIGNALS = Channel(
     "signals",

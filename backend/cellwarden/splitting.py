@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cellwarden.errors import InputError
 from cellwarden.evaluation.splits import SHARES, assign
-from cellwarden.items import OK, SPLITS, SUPPLEMENTARY
+from cellwarden.items import OK, SPLITS, SUPPLEMENTARY, Item
 from cellwarden.media.folders import SPLIT_FOLDERS
 from cellwarden.registry import get_channel
 from cellwarden.workspace.chain import Write
@@ -18,17 +18,20 @@ def clean_split(split: str) -> str:
     raise InputError(f"No split is named '{split}'. Splits: {', '.join(SPLITS)}.")
 
 
-def _shares(dataset: Dataset) -> dict[str, float]:
-    """A detector has no use for a supplementary split."""
-    unused = SUPPLEMENTARY if get_channel(dataset.channel).labelled_by_boxes else None
-    return {split: share for split, share in SHARES.items() if split != unused}
+def _assign(workspace: Workspace, dataset: Dataset, items: list[Item]) -> dict[int, str]:
+    channel = get_channel(dataset.channel)
+    if channel.own_splits:
+        return channel.splitting.assign(workspace, dataset, items)
+    # A detector has no use for a supplementary split.
+    unused = SUPPLEMENTARY if channel.labelled_by_boxes else None
+    return assign(items, {split: share for split, share in SHARES.items() if split != unused})
 
 
 def fill_splits(workspace: Workspace, write: Write, dataset: Dataset) -> None:
     """Give a split to each item that has none, those of this write included."""
     items = list_items(workspace, replace(dataset, version=write.entry))
     if not all(item.split for item in items):
-        add_splits(write, dataset, assign(items, _shares(dataset)), brought=False)
+        add_splits(write, dataset, _assign(workspace, dataset, items), brought=False)
 
 
 def split_again(workspace: Workspace, dataset: str) -> int:
@@ -37,9 +40,10 @@ def split_again(workspace: Workspace, dataset: str) -> int:
         found = get_dataset(workspace, dataset)
         items = list_items(workspace, found)
         came_from = provenance(workspace, found)
-        splits = assign(
+        splits = _assign(
+            workspace,
+            found,
             [i if came_from[i.id].split_brought else i._replace(split=None) for i in items],
-            _shares(found),
         )
         moved = {i.id: splits[i.id] for i in items if splits.get(i.id, i.split) != i.split}
         add_splits(write, found, moved, brought=False)

@@ -61,8 +61,7 @@ def read_video(path: Path, name: str, fps: float | None = None) -> Iterator[Vide
                     time_s += period
                 else:
                     time_s = stamp - start
-                # Containers round times to a millisecond, which must not drop a frame.
-                now = index if fps is None else math.floor((time_s + 0.001) * fps)
+                now = index if fps is None else slot_of(time_s, fps)
                 if now != slot:
                     slot = now
                     yield VideoFrame(index, time_s, length_s, frame)
@@ -76,6 +75,12 @@ def read_video(path: Path, name: str, fps: float | None = None) -> Iterator[Vide
     except (av.FFmpegError, OSError) as error:
         place = f" after frame {index} ({time_s:.1f} s)" if index >= 0 else ""
         raise InputError(f"{name}: the video cannot be read{place} ({error.strerror}).") from None
+
+
+def slot_of(time_s: float, fps: float) -> int:
+    """The number of the 1/fps seconds that hold this time."""
+    # Containers round times to a millisecond, which must not drop a frame.
+    return math.floor((time_s + 0.001) * fps)
 
 
 def write_video(path: Path, pictures: Iterable[Picture], fps: int, crf: int = 23) -> None:

@@ -1,0 +1,1 @@
+"""Work cycles on the shared pages."""

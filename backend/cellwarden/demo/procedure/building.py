@@ -1,0 +1,59 @@
+"""The demo's assembly bench, and a run of each model on it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cellwarden.demo.procedure.cycles import Take, takes
+from cellwarden.demo.steps import ensure_run
+from cellwarden.importing.files import DEFAULT_FPS, add_frames
+from cellwarden.importing.frames import Incoming, read_frames
+from cellwarden.items import OK
+from cellwarden.media.folders import Placement
+from cellwarden.media.sources import find_sources
+from cellwarden.parallel import in_threads
+from cellwarden.procedure.steps import name_steps, named_steps
+from cellwarden.progress import SILENT, Progress
+from cellwarden.workspace.datasets import find_dataset, get_dataset
+from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.labels import SIMULATOR
+from cellwarden.workspace.store import Intake
+
+DATASET = "demo-procedure"
+TAKES = takes(train=30, correct=5, each_fault=2)
+
+
+def build(workspace: Workspace, progress: Progress) -> None:
+    if not find_dataset(workspace, DATASET):
+        simulate(workspace, DATASET, TAKES, progress)
+    if not named_steps(workspace, get_dataset(workspace, DATASET)):
+        for take in TAKES[:2]:
+            starts = {round(start_s, 1): name for name, start_s in take.work.steps}
+            name_steps(workspace, DATASET, take.name, starts)
+    ensure_run(workspace, DATASET, "demo-cycle-alignment", progress)
+
+
+def add_the_papers_model(workspace: Workspace, progress: Progress) -> None:
+    ensure_run(workspace, DATASET, "demo-convlstm", progress, model="convlstm", minutes=0.4)
+
+
+def simulate(
+    workspace: Workspace,
+    name: str,
+    filmed: Sequence[Take],
+    progress: Progress = SILENT,
+    zoom: float = 1.0,
+) -> None:
+    """Import `filmed` as the dataset `name`, with each fault marked from the time it began."""
+    with workspace.scratch() as scratch:
+        intake = Intake(workspace.media, scratch)
+
+        def frames_of(take: Take) -> list[Incoming]:
+            [source] = find_sources(take.write(scratch, zoom), scratch).sources
+            place = Placement(take.split, take.label, take.name, 0)
+            frames = read_frames([(source, place)], intake, SILENT, DEFAULT_FPS, None, {})[source]
+            began_s = min(take.work.fault_s or 0.0, frames[-1].item.time_s or 0.0)
+            return [replace(f, label=OK) if (f.item.time_s or 0) < began_s else f for f in frames]
+
+        cycles = in_threads(frames_of, progress.track("Simulating the bench", filmed))
+        frames = [frame for cycle in cycles for frame in cycle]
+        add_frames(workspace, "procedure", name, frames, intake, origin=SIMULATOR)

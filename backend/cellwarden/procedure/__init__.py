@@ -1,0 +1,1 @@
+"""The procedure channel: was a step of a work cycle missed, exchanged or left unfinished?"""

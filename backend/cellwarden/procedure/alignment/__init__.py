@@ -1,0 +1,1 @@
+"""`cycle-alignment`: pretrained frame features, aligned in time with the correct cycles."""

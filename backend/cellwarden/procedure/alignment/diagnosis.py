@@ -1,0 +1,102 @@
+"""From the evidence against a cycle to what went wrong, when and where."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cellwarden.inference.networks import Array
+from cellwarden.procedure.alignment.evidence import AROUND, Evidence, Trace
+from cellwarden.procedure.alignment.warping import Indices, Warp, jumping_path
+from cellwarden.procedure.faults import EXCHANGED, MISSING, UNFINISHED, UNFIXED
+
+# Correct work passes no more states than this between two frames.
+STRIDE = 4
+# The strangeness of a place that looks as it should.
+CALM = 0.5
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    fault: str
+    began: int
+    """The number of the frame."""
+    shown: int
+    """The frame on which it shows best."""
+    heat: Array
+    """(places,) On that frame; 1 is the limit."""
+
+
+def states_of(trace: Trace, sequence: int, limits: Evidence, *, faulty: bool) -> Indices:
+    """(frames,) The state that each frame shows, with hindsight."""
+    costs = np.array([stride.costs[sequence] for stride in trace.strides])
+    if faulty:
+        states = jumping_path(costs, limits.disorder / 2, STRIDE)
+    else:
+        states = Warp.of(costs - costs.min(1, keepdims=True)).states
+    frames = [stride.frame for stride in trace.strides]
+    return states[np.searchsorted(frames, np.arange(len(trace.times)), "right") - 1]
+
+
+def diagnose(trace: Trace, limits: Evidence) -> Diagnosis:
+    """Of a finished cycle with some evidence over its limit."""
+    over = np.array(trace.closed()) > limits
+    first = {kind: int(own.argmax()) for kind, own in zip(limits._fields, over.T, strict=True)}
+    first = {kind: first[kind] for kind, own in zip(first, over.T, strict=True) if own.any()}
+    sequence, _, ending = trace.ending()
+    strides, last = trace.strides, len(trace.times) - 1
+    frames = [stride.frame for stride in strides]
+    strangeness = np.array([stride.strangeness for stride in strides])
+
+    def since(values: ArrayLike, level: float, kind: str) -> int:
+        return frames[_onset(np.asarray(values)[: bisect_right(frames, first[kind])], level)]
+
+    onsets = {}
+    if "leap" in first:
+        onsets["leap"] = first["leap"] - AROUND
+    if "disorder" in first:
+        rises = np.diff([stride.regret for stride in strides], prepend=0)
+        onsets["disorder"] = since(rises, 1.5 * limits.disorder / trace.window, "disorder")
+    if "departure" in first:
+        costs = [stride.cost for stride in strides]
+        onsets["departure"] = since(costs, limits.departure, "departure")
+    out_of_order = bool(onsets)
+    if "lasting" in first:
+        lasting = trace.lasting(bisect_right(frames, first["lasting"]))
+        level = (lasting.max() + CALM) / 2
+        onsets["lasting"] = since(strangeness[:, lasting.argmax()], level, "lasting")
+    # A last frame may be wrong for the end only because the work has not got that far.
+    spoiled = "end" in first and strangeness[-1].max() > (limits.end + ending.max()) / 2 - CALM / 2
+    if spoiled and "undone" not in first:
+        level = (ending.max() + CALM) / 2
+        onsets["end"] = since(strangeness[:, ending.argmax()], level, "end")
+
+    moves = np.diff(states_of(trace, sequence, limits, faulty=True))
+    jumps = np.flatnonzero((moves < 0) | (moves > STRIDE)) + 1
+    if out_of_order and len(jumps):
+        onsets["jump"] = int(jumps[0])
+    if "undone" in first or not onsets:
+        fault = UNFINISHED
+    elif not out_of_order:
+        fault = UNFIXED
+    else:
+        fault = _disorder_kind(moves, ended_well="end" not in first)
+    began = min(onsets.values(), default=last)
+    if not onsets or (fault == UNFIXED and "end" in first):
+        return Diagnosis(fault, began, last, ending / limits.end)
+    soon = [at for at, frame in enumerate(frames) if frame >= began][: trace.window] or [-1]
+    shown = max(soon, key=lambda at: strangeness[at].max())
+    return Diagnosis(fault, began, frames[shown], strangeness[shown] / limits.lasting)
+
+
+def _disorder_kind(moves: Sequence[int] | Indices, *, ended_well: bool) -> str:
+    """Exchanged steps are made up for later; a missing one is not."""
+    back, on = min(moves, default=0) < -STRIDE, max(moves, default=0) > STRIDE
+    return EXCHANGED if ended_well and (back or not on) else MISSING
+
+
+def _onset(values: Array, level: float) -> int:
+    """The start of the closing stretch that lies furthest above `level` in sum."""
+    return len(values) - 1 - int((values[::-1] - level).cumsum().argmax())

@@ -1,0 +1,1 @@
+"""`convlstm`: predict the next frames, and compare them with what happened."""
