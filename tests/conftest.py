@@ -38,6 +38,19 @@ def trained(_trained_once, tmp_path):
     return cellwarden.Workspace(copy, user="tester")
 
 
+@pytest.fixture(scope="session")
+def _evaluated_once(tmp_path_factory, _trained_once):
+    copy = shutil.copytree(_trained_once.folder, tmp_path_factory.mktemp("evaluated") / "copy")
+    cellwarden.evaluate(cellwarden.Workspace(copy, user="tester"), "first")
+    return copy
+
+
+@pytest.fixture
+def evaluated(_evaluated_once, tmp_path):
+    """As `trained`, with the run evaluated."""
+    return cellwarden.Workspace(shutil.copytree(_evaluated_once, tmp_path / "done"), user="tester")
+
+
 @pytest.fixture
 def cli():
     """Runs the real command in a workspace, and checks its exit code."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from cellwarden.roles import ENGINEERS, LABELLERS, READERS, REVIEWERS, Role
+from cellwarden.roles import ADMINS, ENGINEERS, LABELLERS, READERS, REVIEWERS, Role
 from cellwarden_app import served
 from cellwarden_app.shipped import PAGES as FOLDER
 
@@ -21,6 +21,7 @@ class Entry:
 # By address. The page `train` is the file `pages/train_page.py`.
 PAGES = {
     "home": Entry("", "Home", "home"),
+    "overview": Entry("", "Overview", "dashboard"),
     "datasets": Entry("Data", "Datasets", "photo_library"),
     "label": Entry("Data", "Label", "label", LABELLERS),
     "review": Entry("Data", "Review", "rate_review", REVIEWERS),
@@ -32,6 +33,9 @@ PAGES = {
     "inspect": Entry("Understand", "Inspect", "frame_inspect"),
     "explain": Entry("Understand", "Explain", "visibility"),
     "latent": Entry("Understand", "Latent space", "bubble_chart"),
+    "case": Entry("Safety", "Safety case", "verified_user"),
+    "audit": Entry("Safety", "Audit log", "receipt_long"),
+    "people": Entry("Admin", "People and data", "manage_accounts", ADMINS),
 }
 
 

@@ -132,6 +132,12 @@ def mask(dataset: Dataset) -> Mask | None:
     return masking.get_mask(_workspace, dataset)
 
 
+def forget() -> None:
+    """An erasure changes even the old versions of a dataset."""
+    counts.cache_clear()
+    items.cache_clear()
+
+
 def viewer(run: str) -> Viewer:
     with _loading:  # a gallery asks for many heatmaps at once, and one load serves them all
         return _viewer(run)

@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     from cellwarden.analysis.surveying import survey as survey
     from cellwarden.errors import InputError as InputError
     from cellwarden.evaluating import evaluate as evaluate
+    from cellwarden.evidence.case import safety_case as safety_case
+    from cellwarden.evidence.overview import overview as overview
+    from cellwarden.evidence.pack.verifying import verify_pack as verify_pack
+    from cellwarden.evidence.pack.writing import write_pack as write_pack
+    from cellwarden.evidence.signoffs import sign_off as sign_off
+    from cellwarden.evidence.sweep import sweep as sweep
     from cellwarden.importing.files import import_files as import_files
     from cellwarden.masking import set_mask as set_mask
     from cellwarden.scoring import Monitor as Monitor
@@ -29,6 +35,9 @@ if TYPE_CHECKING:
     from cellwarden.thermal.layout import set_layout as set_layout
     from cellwarden.thermal.paper_split import try_paper_split as try_paper_split
     from cellwarden.training import train as train
+    from cellwarden.workspace.backups import backup as backup
+    from cellwarden.workspace.backups import restore as restore
+    from cellwarden.workspace.erasing import erase_recording as erase_recording
     from cellwarden.workspace.folder import Workspace as Workspace
     from cellwarden.workspace.verifying import verify as verify
 
@@ -36,27 +45,36 @@ _HOMES = {
     "InputError": "errors",
     "Monitor": "scoring",
     "Workspace": "workspace.folder",
+    "backup": "workspace.backups",
     "check_data": "analysis.checking",
     "check_explanations": "analysis.explaining",
     "clever_hans": "thermal.clever_hans",
     "compare": "analysis.comparing",
+    "erase_recording": "workspace.erasing",
     "evaluate": "evaluating",
     "explain": "analysis.explaining",
     "get_layout": "thermal.layout",
     "import_files": "importing.files",
     "latent_spaces": "analysis.latents",
     "move_recording": "splitting",
+    "overview": "evidence.overview",
     "pair_matrix": "analysis.pairs",
     "prepare_comparison": "analysis.comparing",
     "prepare_lineup": "analysis.lineup",
+    "restore": "workspace.backups",
+    "safety_case": "evidence.case",
     "score": "scoring",
     "set_layout": "thermal.layout",
     "set_mask": "masking",
+    "sign_off": "evidence.signoffs",
     "split_again": "splitting",
     "survey": "analysis.surveying",
+    "sweep": "evidence.sweep",
     "train": "training",
     "try_paper_split": "thermal.paper_split",
     "verify": "workspace.verifying",
+    "verify_pack": "evidence.pack.verifying",
+    "write_pack": "evidence.pack.writing",
 }
 __all__ = list(_HOMES)
 

@@ -33,8 +33,7 @@ _WHO = {
     LABELLERS: ["label", "survey"],
     REVIEWERS: ["review", "set up labelling"],
     OPERATORS: ["reset", "maintenance", "judge stop"],
-    READERS: ["evidence"],
-    ENGINEERS | AUDITORS: ["answer finding", "sweep", "verify"],
+    ENGINEERS | AUDITORS: ["evaluate", "evidence", "answer finding", "sweep", "verify"],
     AUDITORS: ["draw sample", "judge sample", "raise finding", "close finding", "sign off"],
     ADMINS: ["set account", "set access", "erase", "backup"],
 }

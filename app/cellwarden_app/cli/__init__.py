@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 
 from cellwarden.errors import InputError
-from cellwarden_app.cli import analysis, data, exchange, explaining, labelling, runs, serving
+from cellwarden_app.cli import (
+    analysis,
+    data,
+    evidence,
+    exchange,
+    explaining,
+    keeping,
+    labelling,
+    people,
+    runs,
+    serving,
+)
 from cellwarden_app.cli.console import DEFAULT_WORKSPACE, Choices
 
 app = typer.Typer(
@@ -17,7 +28,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (serving, data, exchange, labelling, runs, analysis, explaining):
+for group in (
+    serving,
+    data,
+    exchange,
+    labelling,
+    runs,
+    analysis,
+    explaining,
+    evidence,
+    keeping,
+    people,
+):
     app.add_typer(group.commands)
 
 

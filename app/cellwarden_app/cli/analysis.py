@@ -1,12 +1,11 @@
 """Commands that check a dataset and compare its runs."""
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cellwarden_app.cli.console import AsJson, open_workspace, print_json, print_table, run_step
+from cellwarden_app.cli.console import AsJson, open_workspace, print_json, print_rows, run_step
 
 if TYPE_CHECKING:
     from cellwarden.analysis.lineup import Lineup
@@ -104,21 +103,21 @@ def compare(
         )
         return
     print(found.summary + " The data is synthetic." * found.dataset.synthetic)
-    _print_rows(validation)
+    print_rows(validation)
     if not found.rankings:
         print("A ranking takes both Ok and unsafe frames in the test split.")
     for ranking in found.rankings:
         print(tables.outcome(ranking))
-        _print_rows(tables.overall(ranking))
+        print_rows(tables.overall(ranking))
         if len(ranking.lacking) > 1:
             print("PR-AUC by category:")
-            _print_rows(tables.by_category(ranking, "pr_auc"))
+            print_rows(tables.by_category(ranking, "pr_auc"))
 
 
 def _print_lineup(lineup: "Lineup", as_json: bool) -> None:
     if not as_json:
         print(lineup.summary + " The data is synthetic." * lineup.dataset.synthetic)
-        _print_rows(lineup.rows())
+        print_rows(lineup.rows())
         return
     print_json(
         {
@@ -127,8 +126,3 @@ def _print_lineup(lineup: "Lineup", as_json: bool) -> None:
             "test": [report.model_dump(mode="json") for report in lineup.reports.values()],
         }
     )
-
-
-def _print_rows(rows: Sequence[Mapping[str, object]]) -> None:
-    if rows:
-        print_table(list(rows[0]), (list(row.values()) for row in rows))

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,6 +73,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         table.add_row(*map(str, row))
     # Users' names are text, not markup; in a pipe, a row stays on one line.
     Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 400).print(table)
+
+
+def print_rows(rows: Sequence[Mapping[str, object]]) -> None:
+    if rows:
+        print_table(list(rows[0]), (list(row.values()) for row in rows))
 
 
 @contextmanager

@@ -16,7 +16,6 @@ from cellwarden_app.cli.console import (
     read_pairs,
     run_step,
     set_option,
-    shown_progress,
 )
 
 commands = typer.Typer()
@@ -151,15 +150,3 @@ def mask(
         raise InputError("Give either a mask image or --remove.")
     share = cellwarden.set_mask(open_workspace(context), dataset, image)
     print(f"{share:.0%} of the picture counts.")
-
-
-@commands.command()
-def verify(context: typer.Context, as_json: AsJson = False) -> None:
-    """Check the audit chain, rows, media and models. Exits 1 if any has changed."""
-    with shown_progress() as progress:
-        faults = cellwarden.verify(open_workspace(context), progress)
-    if as_json:
-        print_json({"ok": not faults, "faults": faults})
-    else:
-        print("\n".join(faults) or "The workspace matches its record.")
-    raise typer.Exit(bool(faults))

@@ -10,6 +10,7 @@ from cellwarden_app.cli.console import (
     AsJson,
     open_workspace,
     print_json,
+    print_rows,
     print_table,
     read_pairs,
     run_step,
@@ -80,8 +81,7 @@ def evaluate(context: typer.Context, run: str, as_json: AsJson = False) -> None:
         print_json(report.model_dump(mode="json"))
         return
     print(report.summary + " The data is synthetic." * report.synthetic)
-    if rows := report.rows():
-        print_table(list(rows[0]), (list(row.values()) for row in rows))
+    print_rows(report.rows())
     for line in report.findings():
         print(line)
 

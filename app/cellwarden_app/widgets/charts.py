@@ -20,9 +20,14 @@ def chart(figure: go.Figure, key: str) -> list[int]:
     return keys_of(st.plotly_chart(figure, key=key, on_select="rerun", config=PLOTLY))
 
 
-def table(rows: Sequence[Mapping[str, object]], key: str) -> int | None:
-    """Show rows. Returns the one that the user clicked in."""
+def table(rows: Sequence[Mapping[str, object]], key: str, **looks: Any) -> int | None:
+    """Show rows. Returns the one that the user clicked in. `looks` go to `st.dataframe`."""
     state = st.dataframe(
-        list(rows), key=key, hide_index=True, on_select="rerun", selection_mode="single-cell"
+        list(rows),
+        key=key,
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="single-cell",
+        **looks,
     )
     return next((row for row, _ in state["selection"]["cells"] if row < len(rows)), None)

@@ -29,7 +29,7 @@ def pick_frame(dataset: Dataset, run: Run | None) -> tuple[list[Item], int]:
     item = items.get(int(wanted) if wanted.isdecimal() and len(wanted) < 19 else -1)
     if item is None:
         evaluation = served.evaluation(run.name) if run and dataset.channel == "cell" else None
-        scored = evaluation.scored.values() if evaluation else ()
+        scored = [s for s in evaluation.scored.values() if s.item in items] if evaluation else []
         item = (
             items[max(scored, key=lambda s: s.score).item] if scored else next(iter(items.values()))
         )
@@ -81,10 +81,10 @@ def show_verdict(
     viewer = served.viewer(run.name)
     left, right = st.columns([5, 3])
     with right:
-        nearest = viewer.nearest_ok(picture, item)
-        ok_picture = served.workspace().media.picture(nearest.sha256, at_least=FULL)
-        st.image(to_jpeg(shrink(ok_picture, FULL)), width="stretch")
-        st.caption(f"**Nearest Ok frame:** {plain(place_of(nearest))}")
+        if nearest := viewer.nearest_ok(picture, item):
+            ok_picture = served.workspace().media.picture(nearest.sha256, at_least=FULL)
+            st.image(to_jpeg(shrink(ok_picture, FULL)), width="stretch")
+            st.caption(f"**Nearest Ok frame:** {plain(place_of(nearest))}")
         if verdict.heatmap is None:
             st.caption("This model gives no heatmap of its own.")
             opacity = 0

@@ -11,13 +11,7 @@ from cellwarden.workspace.runs import Run
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets.charts import chart, table
 from cellwarden_app.widgets.gallery import gallery
-from cellwarden_app.widgets.words import plain
-
-_STATUS = {
-    "shown": ":green-badge[:material/check: shown]",
-    "not met": ":red-badge[:material/close: not met]",
-    "not enough evidence": ":orange-badge[:material/hourglass_top: not enough evidence]",
-}
+from cellwarden_app.widgets.words import plain, status_badge
 
 
 def headline_figures(report: Report) -> None:
@@ -58,7 +52,7 @@ def trust(report: Report) -> None:
     """What the test does and does not show."""
     for claim in report.claims:
         needs = claim.needs and f" It takes {claim.needs}."
-        st.markdown(f"{_STATUS[claim.status]} **{claim.claim}.**{needs}")
+        st.markdown(f"{status_badge(claim.status)} **{claim.claim}.**{needs}")
     for line in tables.pasted(report):
         st.markdown(f":violet-badge[:material/science: synthetic] {plain(line)}")
     if report.leaks:

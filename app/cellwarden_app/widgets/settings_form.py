@@ -1,6 +1,6 @@
 """A form drawn from a model's typed settings."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin
 
@@ -10,7 +10,11 @@ from pydantic.fields import FieldInfo
 
 
 def settings_inputs(
-    settings: type[BaseModel], key: str, names: Collection[str], across: int = 3
+    settings: type[BaseModel],
+    key: str,
+    names: Collection[str],
+    across: int = 3,
+    now: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """An input for each field in `names`. Checking the values is left to the settings' own type."""
     fields = {name: field for name, field in settings.model_fields.items() if name in names}
@@ -18,12 +22,13 @@ def settings_inputs(
     values = {}
     for at, (name, field) in enumerate(fields.items()):
         with columns[at % across]:
-            values[name] = _input(field, field.title or name, f"{key} {name}")
+            value = (now or {}).get(name, field.get_default(call_default_factory=True))
+            values[name] = _input(field, field.title or name, f"{key} {name}", value)
     return values
 
 
-def _input(field: FieldInfo, title: str, key: str) -> Any:
-    kind, default = field.annotation, field.get_default(call_default_factory=True)
+def _input(field: FieldInfo, title: str, key: str, default: Any) -> Any:
+    kind = field.annotation
     if get_origin(kind) is UnionType:
         kind = next(option for option in get_args(kind) if option is not NoneType)
     shared: dict[str, Any] = {"help": field.description, "key": key}

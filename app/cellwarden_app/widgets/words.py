@@ -30,6 +30,15 @@ def answer(sentence: str, about: Dataset | None = None) -> None:
         )
 
 
+def status_badge(status: str) -> str:
+    """As Markdown. `status` is one of the product's own words."""
+    good, bad = ("met", "shown", "sound", "signed off"), ("not met", "out of date")
+    colour, icon = "orange", "hourglass_top" if status == "not enough evidence" else "warning"
+    if status in good + bad:
+        colour, icon = ("green", "check") if status in good else ("red", "close")
+    return f":{colour}-badge[:material/{icon}: {status}]"
+
+
 def place_of(item: Item) -> str:
     at = f"frame {item.position}" if item.time_s is None else f"{item.time_s:.1f} s"
     return f"{item.recording}, {at}"

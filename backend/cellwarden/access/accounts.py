@@ -1,6 +1,6 @@
 """The people who may sign in. Each change is in the audit log; no password is."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -122,7 +122,10 @@ def set_provider(workspace: Workspace, provider: Provider | None) -> None:
 
 
 def _change(
-    workspace: Workspace, action: str, detail: dict[str, object], change: Callable[[Access], Access]
+    workspace: Workspace,
+    action: str,
+    detail: Mapping[str, object],
+    change: Callable[[Access], Access],
 ) -> Access:
     with workspace.write(action) as write:
         before = get_access(workspace)
@@ -135,7 +138,7 @@ def _change(
             k: a.model_copy(update={"password_hash": None}) for k, a in after.accounts.items()
         }
         _CHANGES.put(write, {"access": after.model_copy(update={"accounts": public})})
-        write.detail = detail
+        write.detail = dict(detail)
         keep_secret(workspace, _FILE, after.model_dump_json().encode())
     return after
 

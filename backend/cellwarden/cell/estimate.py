@@ -32,8 +32,8 @@ class Paster:
     def people(self, trials: int = _TRIALS) -> Pasted:
         return self._estimate("people", person, _PERSON_SIZE, trials)
 
-    def objects(self, size: float) -> Pasted:
-        return self._estimate("objects", thing, size, _TRIALS)
+    def objects(self, size: float, trials: int = _TRIALS) -> Pasted:
+        return self._estimate("objects", thing, size, trials)
 
     def _estimate(
         self, kind: str, figure: Callable[[Generator], Cutout], size: float, trials: int

@@ -50,7 +50,7 @@ class OkFrames:
         with np.load(folder / _FILE) as arrays:
             return cls(arrays["ids"], arrays["sketches"])
 
-    def nearest(self, picture: Picture, mask: Mask | None, *, other_than: int | None = None) -> int:
-        """The item's id. Absolute differences let the rest of the picture outvote an intruder."""
+    def by_likeness(self, picture: Picture, mask: Mask | None) -> list[int]:
+        """Ids, nearest first. Absolute differences let the rest outvote an intruder."""
         distances = np.abs(self.sketches - sketch(picture, mask)).sum(axis=1)
-        return int(self.ids[np.where(self.ids == other_than, np.inf, distances).argmin()])
+        return self.ids[distances.argsort(kind="stable")].tolist()

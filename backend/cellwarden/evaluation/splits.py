@@ -21,11 +21,12 @@ _LONGEST_GAP_S = 5.0
 _ENOUGH_TO_CUT = 12
 _OBJECT = "object"
 
+T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], K]) -> dict[K, list[Item]]:
-    groups: dict[K, list[Item]] = defaultdict(list)
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
     return dict(groups)

@@ -33,6 +33,7 @@ STEPS = {
     "line up": "cellwarden.analysis.lineup:prepare_lineup",
     "paper split": "cellwarden.thermal.paper_split:try_paper_split",
     "survey": "cellwarden.analysis.surveying:survey",
+    "sweep": "cellwarden.evidence.sweep:sweep",
     "train": "cellwarden.training:train",
 }
 UPLOADS = "uploads"

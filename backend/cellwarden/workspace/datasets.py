@@ -1,5 +1,6 @@
 """Datasets and their frames, now or as they stood at any version."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -42,6 +43,14 @@ class Count(NamedTuple):
     label: str | None
     brought: bool
     frames: int
+
+
+def id_list(ids: Iterable[int]) -> str:
+    """A parameter for `AMONG`. As text, since DuckDB binds a long Python list very slowly."""
+    return json.dumps(list(map(int, ids)))
+
+
+AMONG = "IN (SELECT unnest(?::VARCHAR::BIGINT[]))"
 
 
 def list_datasets(workspace: Workspace) -> list[Dataset]:
@@ -132,7 +141,7 @@ def list_items(
     if recording is not None:
         filters.append(("recording = ?", recording))
     if ids is not None:
-        filters.append(("id IN (SELECT unnest(?::BIGINT[]))", list(ids)))
+        filters.append((f"id {AMONG}", id_list(ids)))
     where = " AND ".join(condition for condition, _ in filters) or "true"
     with workspace.read() as db:
         rows = db.execute(

@@ -23,6 +23,7 @@ from cellwarden.workspace.store import MediaStore
 
 FORMAT_VERSION = 2
 DEFAULT_SITE = "main"
+DATABASE = "cellwarden.duckdb"
 _DUCKDB_CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -44,7 +45,7 @@ class Workspace:
         self.roles: frozenset[Role] | None = None
         """Of a signed-in user. Whoever can open the folder itself is bound by none."""
         self.media = MediaStore(self.folder / "media")
-        self._file = self.folder / "cellwarden.duckdb"
+        self._file = self.folder / DATABASE
         self._lock = FileLock(self.folder / "cellwarden.lock")
         self._held = threading.local()
         try:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cellwarden.items import Box
-from cellwarden.workspace.datasets import Dataset
+from cellwarden.workspace.datasets import AMONG, Dataset, id_list
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.labels import AMONG, Act, id_list, read_boxes
+from cellwarden.workspace.labels import Act, read_boxes
 
 REVIEWS = "('accept', 'correct', 'return')"
 _WORD = "item, act, label, boxes, x, y, origin, annotator, run, comment, entry"

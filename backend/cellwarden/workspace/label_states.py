@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from cellwarden.workspace.datasets import Dataset
+from cellwarden.workspace.datasets import AMONG, Dataset, id_list
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_history import REVIEWS, span
 from cellwarden.workspace.label_setups import get_setup
-from cellwarden.workspace.labels import AMONG, id_list
 
 # Steps of the golden ratio spread the frames that are labelled twice evenly over a recording.
 _TWICE = "({} * 0.6180339887498949::DOUBLE) % 1 < $overlap"
@@ -181,6 +180,16 @@ def count_states(workspace: Workspace, dataset: Dataset, *, by_boxes: bool) -> S
             _about(workspace, dataset, by_boxes),
         ).fetchall()
     return Standing._make(row)
+
+
+def count_labelled(workspace: Workspace, dataset: Dataset) -> tuple[int, int]:
+    """The frames that have a label or boxes, and all of them."""
+    with workspace.read() as db:
+        [counts] = db.execute(
+            "SELECT count(coalesce(label, boxes)), count(*) FROM frames(?, ?)",
+            [dataset.id, dataset.version],
+        ).fetchall()
+    return counts
 
 
 def frame_table(workspace: Workspace, dataset: Dataset) -> dict[str, NDArray[Any]]:

@@ -9,7 +9,7 @@ from typing import Literal
 from cellwarden.items import Box
 from cellwarden.overlap import same_boxes
 from cellwarden.workspace.chain import Write
-from cellwarden.workspace.datasets import Dataset
+from cellwarden.workspace.datasets import AMONG, Dataset, id_list
 from cellwarden.workspace.folder import Workspace
 
 IMPORT = "import"
@@ -102,14 +102,6 @@ def list_points(workspace: Workspace, dataset: Dataset) -> dict[int, tuple[float
             [dataset.id, dataset.version],
         ).fetchall()
     return {item: (x, y) for item, x, y in rows}
-
-
-def id_list(ids: Iterable[int]) -> str:
-    """A parameter for `AMONG`. As text, since DuckDB binds a long Python list very slowly."""
-    return json.dumps(list(map(int, ids)))
-
-
-AMONG = "IN (SELECT unnest(?::VARCHAR::BIGINT[]))"
 
 
 def _not_yet_stored(write: Write, labels: list[NewLabel]) -> list[NewLabel]:

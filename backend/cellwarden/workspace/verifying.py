@@ -57,7 +57,10 @@ def named_media(db: DuckDBPyConnection) -> dict[str, str]:
             SELECT sha256, any_value(name) FROM (
                 SELECT sha256, name FROM present UNION ALL SELECT video, name FROM present
                 UNION ALL SELECT sha256, 'a region mask' FROM masks
-                UNION ALL SELECT sha256, kind FROM records
+                UNION ALL SELECT sha256, kind FROM records WHERE key NOT IN (
+                    -- A record that is keyed by a picture goes when that picture is erased.
+                    SELECT sha256 FROM items EXCEPT SELECT sha256 FROM present
+                )
                 UNION ALL SELECT report ->> 'results', 'test results' FROM evaluations
             ) WHERE sha256 IS NOT NULL GROUP BY sha256
         """).fetchall()

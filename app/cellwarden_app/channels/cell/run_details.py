@@ -35,5 +35,9 @@ def run_details(run: Run) -> None:
         )
         items = served.items(run.dataset)
         gallery(
-            run.dataset, [items[i] for i in record.suspects], "suspects", run=run.name, per_page=10
+            run.dataset,
+            [items[i] for i in record.suspects if i in items],
+            "suspects",
+            run=run.name,
+            per_page=10,
         )

@@ -1,0 +1,1 @@
+"""The safety case, the audit log and the overview, on their pages."""

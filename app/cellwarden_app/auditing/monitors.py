@@ -1,0 +1,122 @@
+"""One run in the safety case: its criteria, its limits, and its record on the line."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from pydantic import BaseModel, ValidationError
+
+from cellwarden.errors import refusal
+from cellwarden.evidence.assurance import Assurance
+from cellwarden.evidence.cited import cite
+from cellwarden.evidence.criteria import set_criteria
+from cellwarden.evidence.distance import Machine, set_machine
+from cellwarden.evidence.figures import sweep_figure
+from cellwarden.evidence.live import live_rows, live_summary
+from cellwarden.registry import get_channel
+from cellwarden_app import served
+from cellwarden_app.navigation import go_to, link
+from cellwarden_app.widgets.charts import PLOTLY, table
+from cellwarden_app.widgets.gallery import gallery
+from cellwarden_app.widgets.jobs import launch, show_jobs, step
+from cellwarden_app.widgets.settings_form import settings_inputs
+from cellwarden_app.widgets.words import plain, status_badge
+
+_CITED, _PICTURES = 200, 5
+
+
+def criteria_view(found: Assurance) -> None:
+    run = found.run
+    for column, judgement in zip(st.columns(3), found.judgements, strict=False):
+        with column.container(border=True, height="stretch"):
+            st.markdown(f"**{judgement.criterion}**, at most {judgement.limit}")
+            st.markdown(status_badge(judgement.status))
+            st.markdown(f"Measured: {plain(judgement.measured)}")
+            st.caption(plain(judgement.needs))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if get_channel(found.dataset.channel).live:
+            st.caption(plain(found.criteria_origin), width="content")
+            _form(found, "set criteria", "Set the limits", found.criteria, set_criteria)
+        link("evaluate", "The whole evaluation" if found.report else "Evaluate it", run=run.name)
+        with st.popover("The run", icon=":material/fingerprint:"):
+            st.text(
+                f"{run.record.model}, trained by {run.author} at {run.time}.\n{run.record.said}"
+            )
+            st.code(run.sha256, None)
+            st.json(run.record.model_dump(exclude={"curves", "suspects"}), expanded=1)
+    if not found.report:
+        return
+    st.subheader("How far the test can be believed", anchor=False)
+    st.markdown(
+        "  \n".join(
+            f"{status_badge('sound' if sound else 'concern')} **{topic}.** {plain(said)}"
+            for topic, sound, said in found.concerns
+        )
+    )
+    if found.judgements:
+        _behind(found)
+
+
+def _behind(found: Assurance) -> None:
+    st.subheader("Behind the figures, worst first", anchor=False)
+    kinds = ["Events: misses and response time", "Normal work: false stops"]
+    kind = st.segmented_control(
+        "Behind", kinds, default=kinds[0], required=True, label_visibility="collapsed"
+    )
+    cited = cite(served.workspace(), found, normal=kind == kinds[1], most=_CITED)
+    if not cited:
+        st.caption("The test holds none.")
+        return
+    channel, key = get_channel(found.dataset.channel), f"cited {found.run.id} {kind}"
+    if not channel.tables:
+        drawn = found.run.name if channel.unit == "frame" else None
+        scores = {own.item.id: own.score for own in cited}
+        frames = [own.item for own in cited[:_PICTURES]]
+        gallery(found.dataset, frames, f"{key} pictures", run=drawn, scores=scores)
+    if (row := table([own.row() for own in cited], key)) is not None:
+        go_to("inspect", run=found.run.name, frame=cited[row].item.id)
+
+
+def robustness_view(found: Assurance) -> None:
+    st.subheader("Minimum distance", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(plain(found.distance_said), width="stretch")
+        _form(found, "set machine", "Describe the machine", found.machine or Machine(), set_machine)
+
+    st.subheader("Where it fails", anchor=False)
+    if get_channel(found.dataset.channel).tables:
+        st.caption("The sweep changes pictures, and this run reads tables.")
+        return
+    busy = show_jobs("sweep", quiet=True)
+    if found.sweep:
+        st.caption(f"{found.sweep.summary} Live, a dark, blurred or moved camera is also a fault.")
+        st.plotly_chart(sweep_figure(found.sweep), config=PLOTLY)
+        st.dataframe(found.sweep.rows(), hide_index=True)
+    else:
+        st.caption("A sweep changes the light, blur, noise, shift and object size of test frames.")
+    label = "Sweep again" if found.sweep else "Run the sweep"
+    if served.may("sweep") and not busy and st.button(label):
+        launch(f"Sweep {found.run.name}", step("sweep", run=found.run.name))
+
+
+def live_view(found: Assurance) -> None:
+    st.markdown(plain(live_summary(found.live)))
+    if rows := live_rows(found.live, 5000):
+        st.dataframe(rows, hide_index=True)
+    link("live", "The line now, and the frames of its stops")
+
+
+def _form(
+    found: Assurance, action: str, title: str, now: BaseModel, keep: Callable[..., Any]
+) -> None:
+    if not served.may(action):
+        return
+    kind, key = type(now), f"{action} {found.dataset.id}"
+    with st.popover(title, icon=":material/tune:"), st.form(key, border=False, width=380):
+        values = settings_inputs(kind, key, kind.model_fields, 1, dict(now))
+        if st.form_submit_button("Save", type="primary"):
+            try:
+                keep(served.workspace(), found.dataset.name, kind.model_validate(values))
+            except ValidationError as error:
+                raise refusal(error) from None
+            st.rerun()

@@ -1,0 +1,34 @@
+"""The robustness sweep, drawn."""
+
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from cellwarden.evaluation.style import BLUE, GREY, VERMILION, blank
+from cellwarden.evidence.sweep import TOLERANCE, Sweep
+
+_ACROSS = 3
+_CURVES = (("missed", "Missed", VERMILION, "x"), ("false_alarms", "False alarms", BLUE, "circle"))
+
+
+def sweep_figure(sweep: Sweep) -> go.Figure:
+    rows = -(-len(sweep.changes) // _ACROSS)
+    figure = make_subplots(rows, _ACROSS, subplot_titles=list(sweep.changes), vertical_spacing=0.26)
+    for at, levels in enumerate(sweep.changes.values()):
+        place = {"row": at // _ACROSS + 1, "col": at % _ACROSS + 1}
+        for field, name, colour, symbol in _CURVES:
+            figure.add_scatter(
+                x=[level.name.partition(" ")[0] for level in levels],
+                y=[getattr(level, field) for level in levels],
+                name=name,
+                legendgroup=name,
+                showlegend=not at,
+                marker={"color": colour, "symbol": symbol, "size": 8},
+                **place,
+            )
+        figure.add_hline(TOLERANCE, line={"dash": "dash", "color": GREY, "width": 1}, **place)
+        figure.update_xaxes(type="category", title=levels[0].name.partition(" ")[2], **place)
+    figure.update_yaxes(range=[-0.05, 1.05], tickformat=".0%").update_annotations(font_size=14)
+    shared = blank("", "").layout
+    return figure.update_layout(
+        height=230 * rows + 30, margin=shared.margin, legend=shared.legend, legend_y=1.08
+    )

@@ -1,0 +1,81 @@
+"""Removing a recording's files on request. Its rows stay, so the chain still verifies."""
+
+import shutil
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from cellwarden.errors import InputError
+from cellwarden.items import TEST
+from cellwarden.prose import counted
+from cellwarden.workspace.datasets import AMONG, get_dataset, id_list, list_datasets, list_items
+from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.records import Ledger
+from cellwarden.workspace.runs import list_runs
+from cellwarden.workspace.verifying import named_media
+
+# They hold thumbnails and features of frames, and are made again when needed.
+_CACHES = ("derived", "surveys", "handouts")
+
+
+class Erasure(BaseModel, frozen=True):
+    reason: str
+
+
+@dataclass(frozen=True)
+class Erased:
+    recording: str
+    items: int
+    files: int
+    datasets: list[str]
+    """All that held it: a recording that was imported twice goes from both."""
+    runs: list[str]
+    """Those that learned from it."""
+
+    @property
+    def summary(self) -> str:
+        said = f"Erased '{self.recording}' from {', '.join(self.datasets)}: "
+        said += f"{counted(self.files, 'file')}. Backups, exports and packs keep their copies."
+        if self.runs:
+            said += f" These runs learned from it, and hold traces of it: {', '.join(self.runs)}."
+        return said
+
+
+def erase_recording(workspace: Workspace, dataset: str, recording: str, reason: str) -> Erased:
+    """It cannot be undone. Names, labels, scores and hashes stay in the record."""
+    if not 0 < len(reason.strip()) <= 1000:
+        raise InputError("Give the reason for the erasure, in at most 1,000 characters.")
+    with workspace.write("erase") as write:
+        found = get_dataset(workspace, dataset)
+        asked = list_items(workspace, found, recording=recording)
+        if not asked:
+            raise InputError(f"'{found.name}' has no recording named '{recording}'.")
+        copies = write.db.execute(
+            f"""
+            WITH asked AS (FROM present WHERE id {AMONG})
+            SELECT id, dataset FROM present
+            WHERE sha256 IN (SELECT sha256 FROM asked) OR video IN (SELECT video FROM asked)
+            """,
+            [id_list(item.id for item in asked)],
+        ).fetchall()
+        ids, holders = {item for item, _ in copies}, {holder for _, holder in copies}
+        runs = [
+            run.name
+            for run in list_runs(workspace)
+            if run.dataset.id in holders
+            and any(i.id in ids and i.split != TEST for i in list_items(workspace, run.dataset))
+        ]
+        touched = [other for other in list_datasets(workspace) if other.id in holders]
+        before = named_media(write.db)
+        write.append("erased", ((item,) for item in sorted(ids)))
+        for other in touched:
+            erasures = Ledger("erasure", Erasure, teaches=bool(runs))
+            erasures.put(write, {recording: Erasure(reason=reason.strip())}, other)
+        write.detail = {"dataset": found.name, "recording": recording, "reason": reason.strip()}
+        gone = before.keys() - named_media(write.db).keys()
+        # Before the commit: if this is cut short, the request still stands and can be repeated.
+        for sha256 in gone:
+            workspace.media.path(sha256).unlink(missing_ok=True)
+        for cache in _CACHES:
+            shutil.rmtree(workspace.folder / cache, ignore_errors=True)
+    return Erased(recording, len(ids), len(gone), [other.name for other in touched], runs)

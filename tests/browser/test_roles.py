@@ -1,0 +1,138 @@
+import re
+
+import httpx
+import oidc_provider_mock
+from playwright.sync_api import expect
+
+from cellwarden.access import accounts
+from cellwarden.evidence.signoffs import is_signed_off
+from cellwarden.roles import Role
+from cellwarden_app.navigation import PAGES
+from cellwarden_app.server import all_routes
+
+PASSWORD = "correct horse battery"
+READING = "home overview datasets check evaluate compare inspect explain latent register case audit"
+ENGINEERING = f"{READING} label review exchange train live"
+# What each role lands on, the pages that it opens, and its routes below /api/.
+EXPECTED = {
+    "annotator": ("label", "label", "pictures studio"),
+    "reviewer": ("review", "label review", "pictures studio"),
+    "operator": ("live", "live", "live"),
+    "engineer": ("home", ENGINEERING, "pictures studio live"),
+    "auditor": ("case", f"{READING} live", "pictures live"),
+    "manager": ("overview", f"{READING} live", "pictures live"),
+    "admin": ("people", f"{ENGINEERING} people", "pictures studio live"),
+}
+
+
+def add_accounts(workspace, roles):
+    for role in (Role.ADMIN, *roles):
+        accounts.set_account(workspace, role, [role], PASSWORD)
+
+
+def sign_in(page, url, name):
+    page.goto(url)
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def open_page(page, name):
+    """As the browser's own history does it, which is quicker than loading the app again."""
+    page.evaluate(
+        "path => { history.pushState({}, '', path); dispatchEvent(new PopStateEvent('popstate')) }",
+        f"/{name}",
+    )
+
+
+def statuses(client):
+    """By the path's second part."""
+    found = {}
+    for route in all_routes():
+        if route.path.startswith("/api/"):
+            path, method = re.sub("{.*?}", "x", route.path), max(route.methods)
+            status = client.request(method, path).status_code
+            found.setdefault(path.split("/")[2], set()).add(status if status in (401, 403) else 0)
+    return found
+
+
+def test_every_role_over_every_page_and_route(page, serve, workspace):
+    assert EXPECTED.keys() == set(Role)
+    add_accounts(workspace, Role)
+    url = serve(workspace).url
+    with httpx.Client(base_url=url, trust_env=False) as nobody:
+        assert all(found == {401} for found in statuses(nobody).values())
+        assert nobody.get("/media/any.jpg").status_code == 401
+        assert nobody.get("/train?run=a").headers["location"] == "/sign-in?next=%2Ftrain%3Frun%3Da"
+
+    for role, (landing, pages, routes) in EXPECTED.items():
+        sign_in(page, url, role)
+        expect(page.locator("h1")).to_have_text(PAGES[landing].title)
+        cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
+        with httpx.Client(base_url=url, cookies=cookies, trust_env=False) as client:
+            for kind, found in statuses(client).items():
+                assert found == {0 if kind in routes.split() else 403}, (role, kind)
+            for name in PAGES.keys() - {"home"}:
+                open_page(page, name)
+                expect(page.locator("h1")).to_have_text(PAGES[name].title)
+                page.wait_for_selector("[data-test-script-state=notRunning]")
+                refusals = page.get_by_text("do not cover this page")
+                expect(refusals, f"{role} on {name}").to_have_count(int(name not in pages.split()))
+                expect(page.get_by_test_id("stException")).to_have_count(0)
+            page.get_by_role("button", name="Sign out").click()
+            page.wait_for_url("**/sign-in")
+            assert all(found == {401} for found in statuses(client).values())
+
+
+def test_an_auditor_follows_a_figure_judges_blind_signs_and_takes_the_pack(page, serve, evaluated):
+    add_accounts(evaluated, [Role.AUDITOR])
+    sign_in(page, f"{serve(evaluated).url}/case?view=Criteria", "auditor")
+    expect(page.get_by_text("Record 297 more independent events")).to_be_visible()
+    expect(page.locator("a:has(img)")).to_have_count(5)
+
+    page.get_by_role("radio", name="Blind sample").click()
+    page.get_by_label("Frames").fill("1")
+    page.get_by_role("button", name="Draw a sample").click()
+    page.get_by_role("button", name="Cannot tell").click()
+    expect(page.get_by_text("did not confirm the label on 1")).to_be_visible()
+
+    page.get_by_role("radio", name="Findings and sign-off").click()
+    page.get_by_role("button", name="Sign off").click()
+    expect(page.get_by_role("status").first).to_contain_text("Signed off by auditor")
+    assert is_signed_off(evaluated, "first")
+
+    page.get_by_role("radio", name="Pack").click()
+    page.get_by_role("button", name="Make the pack").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    file = {"name": "pack.zip", "mimeType": "application/zip"}
+    data = download.value.path().read_bytes()
+    page.locator("input[type=file]").set_input_files(file | {"buffer": data})
+    expect(page.get_by_text("The pack is whole")).to_be_visible()
+
+
+def test_signing_in_through_a_provider(serve, workspace, monkeypatch):
+    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
+    monkeypatch.setenv("CELLWARDEN_OIDC_SECRET", "the client's secret")
+    with oidc_provider_mock.run_server_in_thread() as provider:
+        issuer = f"http://localhost:{provider.server_port}"
+        accounts.set_provider(workspace, accounts.Provider(issuer=issuer, client_id="cellwarden"))
+        accounts.set_account(workspace, "local@cell.test", ["admin"], PASSWORD)
+        accounts.set_account(workspace, "known@cell.test", ["engineer"])
+        url = serve(workspace).url
+
+        def through(email, verified=True, browser_changes=False):
+            with httpx.Client(base_url=url, trust_env=False) as client:
+                claims = {"email": email, "email_verified": verified}
+                client.put(f"{issuer}/users/someone", json=claims).raise_for_status()
+                there = client.get("/sign-in/oidc?next=//elsewhere.test").headers["location"]
+                back = client.post(there, data={"sub": "someone"}).headers["location"]
+                if browser_changes:
+                    client.cookies.clear()
+                answer = client.get(back)
+                return answer.headers.get("location"), client.get("/api/pictures/x").status_code
+
+        assert through("Known@cell.test") == ("/", 404)
+        assert through("known@cell.test", verified=False) == (None, 401)
+        assert through("known@cell.test", browser_changes=True) == (None, 401)
+        assert through("local@cell.test") == through("unknown@cell.test") == (None, 401)
