@@ -101,7 +101,13 @@ SIGNALS = Channel(
     "signals",
     "Is this movement unlike normal work?",
     "row",
-    {},
+    {
+        "windowed": "cellwarden.signals.windowed.model:Windowed",
+        "isolation-forest": "cellwarden.signals.paper.isolation_forest:IsolationForest",
+        "one-class-svm": "cellwarden.signals.paper.one_class_svm:OneClassSvm",
+        "mahalanobis": "cellwarden.signals.paper.mahalanobis:Mahalanobis",
+    },
+    alarm_settings=("false_alarm_rate", "longest_delay_s"),
     tables=True,
 )
 HAZARDS = Channel(

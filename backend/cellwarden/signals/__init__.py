@@ -1,0 +1,1 @@
+"""Is this movement unlike normal work? Sensor tables, row by row."""

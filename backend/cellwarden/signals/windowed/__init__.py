@@ -1,0 +1,1 @@
+"""The default model: windows of recent rows, held against the postures of normal work."""

@@ -1,0 +1,192 @@
+"""Fitting and asking the windowed model."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from cellwarden import models
+from cellwarden.errors import InputError
+from cellwarden.evaluation.thresholds import Tail
+from cellwarden.progress import Progress
+from cellwarden.signals.detector import (
+    Detector,
+    Fitted,
+    Floats,
+    Follower,
+    Lessons,
+    Readings,
+    Work,
+    scale_of,
+    standardised,
+)
+from cellwarden.signals.windowed.features import ACTIVITY, FEWEST_STEPS, LEVEL, Windows
+from cellwarden.signals.windowed.postures import cover, enough, held_out_misfit, nearest
+from cellwarden.signals.windowed.sensors import Character
+from cellwarden.signals.windowed.tolerance import ROOM, drift, leeway
+
+_FOLDS = 4
+_MOST_POINTS = 20_000
+_DRAWS = 20_000
+_WINDOWS_A_POSTURE = 4
+_TINY = 1e-6
+
+
+class WindowedSettings(models.Settings):
+    window_rows: int | None = Field(
+        None,
+        ge=2,
+        le=10_000,
+        title="Window (rows)",
+        description="Empty takes 0.4 s, and at least 8 rows. Longer is steadier, and slower.",
+    )
+    postures: int = Field(
+        256,
+        ge=1,
+        le=4096,
+        title="Most postures",
+        description="How many typical windows may stand for normal work.",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Windowed(Detector):
+    """Holds the last 0.4 s against all normal activities, allowing for drift and a refitted band.
+
+    The score is the misfit to the nearest posture, in tolerances.
+    """
+
+    Settings: ClassVar[type[models.Settings]] = WindowedSettings
+
+    window: int
+    quiet: Floats
+    muscles: Floats
+    tolerance: Floats
+    """(3, sensors)"""
+    noise: Floats
+    """(3, sensors) As `Windows.trust` takes it."""
+    postures: Floats
+    """(postures, 3 * sensors) In tolerances."""
+
+    def _follow(self) -> Follower:
+        windows = Windows(self.window, self.quiet, self.muscles)
+
+        def see(rows: Floats) -> Readings:
+            first = windows.seen
+            points = (windows.see(rows) / self.tolerance).reshape(len(rows), -1)
+            misfit = points - self.postures[nearest(points, self.postures)]
+            if (early := min(len(rows), windows.settled - first)) > 0:
+                trust = windows.trust(first, early, self.noise).reshape(early, -1)
+                far = (
+                    trust**2 @ self.postures.T**2 - 2 * trust**2 * points[:early] @ self.postures.T
+                )
+                misfit[:early] = (points[:early] - self.postures[far.argmin(axis=1)]) * trust
+            return _read(misfit.reshape(len(rows), 3, -1), self.muscles)
+
+        return see
+
+    @classmethod
+    def fit(cls, lessons: Lessons, settings: WindowedSettings, progress: Progress, /) -> Fitted:
+        progress.step("Reading the sensors' character")
+        rows = lessons.rows()
+        centre, spread = scale_of(rows)
+        work = [standardised(each.values, centre, spread) for each in lessons.work]
+        longest = max(map(len, work))
+        if longest < (needed := max(2 * (settings.window_rows or 0), FEWEST_STEPS) + 8):
+            raise InputError(f"Training needs {needed} normal rows on end, and has {longest}.")
+        character = Character.of(work, centre, spread, lessons.rate)
+        window = settings.window_rows or character.window(lessons.rate, longest)
+        stride = max(1, window // 8, len(rows) // _MOST_POINTS)
+        points, folds, by_repetition = _points(lessons.work, work, window, stride, character)
+        most = int(np.clip(len(rows) / window / _WINDOWS_A_POSTURE, 1, settings.postures))
+
+        def flat(tolerance: Floats) -> Floats:
+            return (points / tolerance).reshape(len(points), -1)
+
+        def misfit(tolerance: Floats) -> Floats:
+            return held_out_misfit(flat(tolerance), folds, count).reshape(points.shape) * tolerance
+
+        def tolerate(differs: Floats, drifts: Floats) -> tuple[Floats, Floats]:
+            still = (np.ptp(rows, axis=0) == 0).astype(float)
+            ordinary = leeway(differs, drifts, character, centre / spread, still)
+            room = np.where(character.muscles, 1, ROOM)
+            return np.maximum(np.hypot(differs * room, ordinary), _TINY), ordinary
+
+        progress.step("Holding out repetitions")
+        spreads = points.std(axis=0)
+        rough, _ = tolerate(spreads, np.ones(len(centre)))
+        count = enough(flat(rough), folds, most)
+        differs = np.sqrt((misfit(rough) ** 2).mean(axis=0))
+        unexplained = (differs[LEVEL] / np.maximum(spreads[LEVEL], _TINY)) ** 2
+        drifts = drift(work, window, character, unexplained)
+        tolerance, ordinary = tolerate(differs, drifts)
+        held_out = misfit(tolerance)
+
+        # The threshold has to bear the ordinary change that a day's repetitions do not show.
+        random = np.random.default_rng(settings.seed)
+        drawn = held_out[random.integers(len(held_out), size=_DRAWS)]
+        drawn += random.normal(size=drawn.shape) * ordinary
+        changed = _read(drawn / tolerance, character.muscles).scores
+        threshold = Tail.fit(changed).threshold(lessons.false_alarm_rate)
+
+        progress.step("Learning the postures")
+        noise = np.stack([character.roughness, character.roughness, np.ones(len(centre))])
+        postures = cover(flat(tolerance), count)
+        model = cls(
+            centre,
+            spread,
+            window,
+            character.quiet,
+            character.muscles,
+            tolerance,
+            noise / tolerance**2,
+            postures,
+        )
+        facts: dict[str, str | int | float] = {
+            "Window (rows)": window,
+            "Postures": len(postures),
+            "Raw muscle signals": int(character.muscles.sum()),
+            "Drifting sensors": int((drifts > 3).sum()),
+        }
+        basis = f"set on held-out {'repetitions' if by_repetition else 'stretches of time'}"
+        scores = _read(held_out / tolerance, character.muscles).scores
+        return Fitted(model, threshold, scores, basis, facts)
+
+
+def _read(misfit: Floats, muscles: Floats) -> Readings:
+    """From (rows, 3, sensors) in tolerances: the worst feature, or the muscles' joint misfit."""
+    size = np.abs(misfit)
+    blame = np.maximum(np.maximum(size[:, 0], size[:, 1]), size[:, 2])
+    scores = blame.max(axis=1)
+    if muscles.any():
+        # A gesture shows in all of them a little. For eight muscles this is their distance.
+        scores = np.maximum(scores, np.sqrt(size[:, ACTIVITY] ** 2 @ muscles * 8 / muscles.sum()))
+    return Readings(scores, np.square(blame, dtype=np.float32))
+
+
+def _points(
+    named: Sequence[Work], work: Sequence[Floats], window: int, stride: int, character: Character
+) -> tuple[Floats, NDArray[np.intp], bool]:
+    """(points, 3, sensors) of full windows, the fold of each, and whether folds are repetitions."""
+    repetitions: dict[str, dict[str, int]] = defaultdict(dict)
+    for each in named:
+        known = repetitions[each.activity]
+        known.setdefault(each.repetition, len(known))
+    points, folds = [], []
+    for number, (each, values) in enumerate(zip(named, work, strict=True)):
+        windows = Windows(window, character.quiet, character.muscles)
+        rows = np.arange(windows.settled - 1, len(values), stride)
+        points.append(windows.see(values)[rows])
+        if len(known := repetitions[each.activity]) > 1:
+            folds.append(np.full(len(rows), known[each.repetition] % _FOLDS))
+        else:
+            blocks = int(np.clip(len(values) // (10 * window), _FOLDS, 6 * _FOLDS))
+            folds.append((number + np.arange(len(rows)) * blocks // max(1, len(rows))) % _FOLDS)
+    joined = np.concatenate(folds)
+    if len(np.unique(joined)) < 2:  # the other repetitions are too short for a window
+        joined = np.arange(len(joined)) * _FOLDS // len(joined)
+    return np.concatenate(points), joined, any(len(known) > 1 for known in repetitions.values())
