@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from cellwarden.errors import InputError
 from cellwarden.evaluation.splits import grouped
 from cellwarden.items import OK, Item
+from cellwarden.prose import label_name
 from cellwarden.registry import require
 from cellwarden.workspace.datasets import Dataset, list_items, provenance
 from cellwarden.workspace.folder import Workspace
@@ -70,6 +71,15 @@ class Cycle:
         shown = (at for at, frame in enumerate(self.frames) if frame.label not in (OK, None))
         first = next(shown, 0)
         return self.times[first] if first else None
+
+    def row(self) -> dict[str, str]:
+        since = "" if self.fault_s is None else f" from {self.fault_s:.1f} s"
+        return {
+            "Cycle": self.name,
+            "Split": self.split or "",
+            "Label": label_name(self.label) + since,
+            "Length": f"{self.seconds:.1f} s",
+        }
 
 
 def cycles_of(
