@@ -30,7 +30,7 @@ AUDITORS = frozenset({Role.AUDITOR})
 ADMINS = frozenset({Role.ADMIN})
 
 _WHO = {
-    LABELLERS: ["label", "survey"],
+    LABELLERS: ["label", "survey", "cut cycles", "name steps"],
     REVIEWERS: ["review", "set up labelling"],
     OPERATORS: ["reset", "maintenance", "judge stop"],
     ENGINEERS | AUDITORS: ["evaluate", "evidence", "answer finding", "sweep", "verify"],
