@@ -24,6 +24,13 @@ if TYPE_CHECKING:
     from cellwarden.evidence.pack.writing import write_pack as write_pack
     from cellwarden.evidence.signoffs import sign_off as sign_off
     from cellwarden.evidence.sweep import sweep as sweep
+    from cellwarden.hazards.consistency import check_hazards as check_hazards
+    from cellwarden.hazards.deciding import decide_estimate as decide_estimate
+    from cellwarden.hazards.experiments import run_experiments as run_experiments
+    from cellwarden.hazards.register import edit_register as edit_register
+    from cellwarden.hazards.register import hazard_history as hazard_history
+    from cellwarden.hazards.register import list_hazards as list_hazards
+    from cellwarden.hazards.scoring import estimate_risk as estimate_risk
     from cellwarden.importing.files import import_files as import_files
     from cellwarden.masking import set_mask as set_mask
     from cellwarden.scoring import Monitor as Monitor
@@ -48,20 +55,27 @@ _HOMES = {
     "backup": "workspace.backups",
     "check_data": "analysis.checking",
     "check_explanations": "analysis.explaining",
+    "check_hazards": "hazards.consistency",
     "clever_hans": "thermal.clever_hans",
     "compare": "analysis.comparing",
+    "decide_estimate": "hazards.deciding",
+    "edit_register": "hazards.register",
     "erase_recording": "workspace.erasing",
+    "estimate_risk": "hazards.scoring",
     "evaluate": "evaluating",
     "explain": "analysis.explaining",
     "get_layout": "thermal.layout",
+    "hazard_history": "hazards.register",
     "import_files": "importing.files",
     "latent_spaces": "analysis.latents",
+    "list_hazards": "hazards.register",
     "move_recording": "splitting",
     "overview": "evidence.overview",
     "pair_matrix": "analysis.pairs",
     "prepare_comparison": "analysis.comparing",
     "prepare_lineup": "analysis.lineup",
     "restore": "workspace.backups",
+    "run_experiments": "hazards.experiments",
     "safety_case": "evidence.case",
     "score": "scoring",
     "set_layout": "thermal.layout",

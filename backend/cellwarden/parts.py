@@ -1,7 +1,7 @@
 """What a channel's package brings. Each protocol is the module of that name inside it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -50,6 +50,8 @@ class Asked:
 
     fps: float | None = None
     min_confidence: float | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """For a sheet of hazards: the header of any field."""
 
 
 class Judged(Protocol):

@@ -114,7 +114,12 @@ HAZARDS = Channel(
     "hazards",
     "What risk index did like hazards get?",
     "hazard",
-    {},
+    {
+        "precedent": "cellwarden.hazards.precedent.model:Precedent",
+        "lstm": "cellwarden.hazards.paper.model:Lstm",
+        "bilstm": "cellwarden.hazards.paper.model:BiLstm",
+        "cnn": "cellwarden.hazards.paper.model:Cnn",
+    },
     tables=True,
     live=False,
 )

@@ -1,13 +1,13 @@
 """From input to verdict: the one path of evaluation, `score`, the pages and the monitor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cellwarden.errors import InputError
 from cellwarden.media.video import check_rate
 from cellwarden.parts import Asked, Paths
 from cellwarden.progress import SILENT, Progress
-from cellwarden.registry import get_channel, get_model
+from cellwarden.registry import get_channel, get_model, require
 from cellwarden.verdicts import Judge, Verdict
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import changed_files, get_run, run_folder
@@ -43,11 +43,13 @@ def score(
     *,
     fps: float | None = None,
     min_confidence: float | None = None,
+    columns: Mapping[str, str] | None = None,
     progress: Progress = SILENT,
 ) -> Iterator[Any]:
     """Judge files, folders and zips without importing them. What it yields is the channel's own.
 
     Videos are judged frame by frame, or at `fps`. `min_confidence` replaces a detector's own cut.
+    `columns` names the headers in a sheet of hazards, such as {"description": "What happens"}.
     """
     check_rate(fps)
     monitor = run if isinstance(run, Monitor) else Monitor(workspace, run)
@@ -55,5 +57,7 @@ def score(
         raise InputError(f"'{monitor.run.name}' finds no boxes, so it has no confidence cut.")
     if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise InputError(f"A confidence is 0 to 1, not {min_confidence:g}.")
-    asked = Asked(fps, min_confidence)
+    if columns:
+        require(("hazards",), monitor.channel.name, monitor.run.name, "Naming columns")
+    asked = Asked(fps, min_confidence, columns=columns or {})
     return monitor.channel.scoring.score_files(monitor, paths, asked, progress)

@@ -97,13 +97,20 @@ def score(
     min_confidence: Annotated[
         float | None, typer.Option(help="For boxes: the cut, in place of the run's own.")
     ] = None,
+    set_: Annotated[list[str] | None, set_option("For hazards: a field's column.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Judge new files without importing them: a line for each frame, cycle or row."""
     workspace = open_workspace(context)
     with shown_progress() as progress:
         for judged in cellwarden.score(
-            workspace, run, paths, fps=fps, min_confidence=min_confidence, progress=progress
+            workspace,
+            run,
+            paths,
+            fps=fps,
+            min_confidence=min_confidence,
+            columns=read_pairs(set_),
+            progress=progress,
         ):
             print(judged.as_json() if as_json else judged.as_text(), flush=True)
 

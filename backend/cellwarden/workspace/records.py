@@ -73,13 +73,13 @@ class Ledger(Generic[T]):
         return {key: kept.value for key, kept in self.kept(workspace, dataset).items()}
 
     def history(
-        self, workspace: Workspace, key: str, dataset: Dataset | None = None
+        self, workspace: Workspace, key: str | None, dataset: Dataset | None = None
     ) -> list[Kept[T | None]]:
-        """Oldest first."""
-        rows = self._rows(workspace, f"{_ROWS} AND key = ? ORDER BY id", dataset, key)
+        """Of one key, or with None of all. Oldest first."""
+        query = f"{_ROWS} AND key = coalesce(?, key) ORDER BY id"
         return [
-            Kept(key, self.model.model_validate_json(body) if body else None, *who)
-            for _, _, body, *who in rows
+            Kept(own, self.model.model_validate_json(body) if body else None, *who)
+            for _, own, body, *who in self._rows(workspace, query, dataset, key)
         ]
 
     def _rows(

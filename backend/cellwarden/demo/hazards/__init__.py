@@ -1,0 +1,1 @@
+"""A synthetic register of robot-cell hazards, model-written and model-labelled."""

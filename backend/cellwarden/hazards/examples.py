@@ -1,0 +1,82 @@
+"""The rated hazards that a model learns from, and the events that they are wordings of."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from cellwarden.errors import InputError
+from cellwarden.hazards.grams import same_wording, words_of
+from cellwarden.hazards.hazard import Hazard
+from cellwarden.hazards.twins import find_twins
+from cellwarden.prose import counted
+
+FOLDS = 5
+# Five folds of two, with which every fold can still be learned without.
+FEWEST = 10
+ENOUGH = 50
+
+
+class Example(BaseModel, frozen=True):
+    key: str
+    text: str
+    risk_index: int
+    grades: str = ""
+    machine: str = ""
+    event: int = 0
+    """Equal among the wordings of one event."""
+
+
+def examples_of(hazards: Iterable[Hazard]) -> list[Example]:
+    """Those with a rating. Hazards are one event if they name the same, or read nearly alike."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    rated = [hazard for hazard in hazards if hazard.risk_index and words_of(hazard.text)]
+    first: dict[object, int] = {}
+    named = [
+        (first.setdefault(name, at), at)
+        for at, hazard in enumerate(rated)
+        for name in (("text", same_wording(hazard.text)), ("event", hazard.event or at))
+    ]
+    twins = [(twin.one, twin.other) for twin in find_twins([hazard.text for hazard in rated])]
+    events = np.zeros(0, int)
+    # A register filled in from one template is a single chain of twins, and nothing could be split.
+    for links in (named + twins, named) if rated else ():
+        graph = coo_array((np.ones(len(links)), np.transpose(links)), shape=(len(rated),) * 2)
+        count, events = connected_components(graph, directed=False)
+        if count >= FEWEST:
+            break
+    return [
+        Example(
+            key=hazard.key,
+            text=hazard.text,
+            risk_index=hazard.risk_index or 0,
+            grades=hazard.rating.grades,
+            machine=hazard.machine,
+            event=event,
+        )
+        for hazard, event in zip(rated, events.tolist(), strict=True)
+    ]
+
+
+def require_enough(examples: Sequence[Example], fewest: int = FOLDS) -> None:
+    if (events := len({example.event for example in examples})) < fewest:
+        raise InputError(
+            f"There {'is' if events == 1 else 'are'} {counted(events, 'different rated hazard')} "
+            f"to learn from. It takes {FEWEST}, and about {ENOUGH} to be useful. "
+            "A rating is a risk index, or S, F, O and A."
+        )
+
+
+def indices_of(examples: Sequence[Example]) -> NDArray[np.int64]:
+    return np.array([example.risk_index for example in examples], np.int64)
+
+
+def folds_of(examples: Sequence[Example], seed: int) -> NDArray[np.int64]:
+    """Each example's fold. An event stays whole, and each index is spread over the folds."""
+    index_of = {example.event: example.risk_index for example in examples}
+    events = np.random.default_rng(seed).permutation(list(index_of)).tolist()
+    fold_of = {event: at % FOLDS for at, event in enumerate(sorted(events, key=index_of.get))}
+    return np.array([fold_of[example.event] for example in examples], np.int64)

@@ -1,0 +1,1 @@
+"""The paper's networks, with its text preparation and its augmentation."""

@@ -1,0 +1,1 @@
+"""The default model: sentence embeddings and word features under an ordinal model."""

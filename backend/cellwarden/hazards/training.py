@@ -1,0 +1,58 @@
+"""Training on a register."""
+
+import time
+
+import numpy as np
+
+from cellwarden.evaluation.alarm import AlarmRule
+from cellwarden.hazards.examples import (
+    ENOUGH,
+    FEWEST,
+    FOLDS,
+    examples_of,
+    indices_of,
+    require_enough,
+)
+from cellwarden.hazards.metrics import kappa_within
+from cellwarden.hazards.rater import Rater
+from cellwarden.hazards.register import list_hazards
+from cellwarden.hazards.tallying import KAPPA
+from cellwarden.hazards.validating import cross_validate
+from cellwarden.items import TEST
+from cellwarden.parts import Lesson
+from cellwarden.prose import counted
+from cellwarden.workspace.runs import Trained
+
+
+def train(lesson: Lesson) -> Trained:
+    """The run learns from every rated hazard that the user has not put into a test split."""
+    hazards = list_hazards(lesson.workspace, lesson.dataset).values()
+    examples = examples_of(hazard for hazard in hazards if hazard.split != TEST)
+    require_enough(examples, FEWEST)
+    settings, started = lesson.settings, time.monotonic()
+    if settings.minutes:  # the other half is for the held-out figure
+        settings = settings.model_copy(update={"minutes": settings.minutes / 2})
+    model: Rater = lesson.model.fit(examples, settings, lesson.progress)
+    model.save(lesson.folder / "model")
+
+    late = settings.minutes and time.monotonic() - started > 60 * settings.minutes / 2
+    folds = FOLDS if model.quick_to_train and not late else 1
+    trials = cross_validate(model, examples, settings, lesson.progress, folds)
+    held_out = [trial.example for trial in trials]
+    estimates = np.array([trial.estimate.risk_index for trial in trials])
+    agreement = kappa_within(indices_of(held_out), estimates, np.array([e.event for e in held_out]))
+    validation = KAPPA.model_copy(update={"title": "Weighted kappa, held out"}).within(agreement)
+
+    events = len({example.event for example in examples})
+    said = f"It learned from {counted(len(examples), 'rated hazard')}."
+    said += f" {validation.title}: {validation}."
+    if events < ENOUGH:
+        said += f" Expect little until there are about {ENOUGH} different hazards."
+    facts = {"Rated hazards": len(examples), "Different events": events}
+    least = model.precedents.least_similar
+    return Trained(
+        rule=AlarmRule(threshold=1 - least),
+        said=said,
+        validation=validation,
+        facts=facts | {"Least similarity that counts": round(least, 2)} | model.facts,
+    )
