@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from cellwarden.media.images import shrink, to_jpeg
 from cellwarden.registry import get_channel
 from cellwarden_app import served
 from cellwarden_app.channels import views_of
 from cellwarden_app.in_hand import dataset_page, held, run_page
 from cellwarden_app.navigation import link
-from cellwarden_app.routes import FULL
 from cellwarden_app.widgets import inspector
 from cellwarden_app.widgets.words import answer
 
@@ -24,5 +22,4 @@ answer("No run is trained on this dataset yet, so there is no verdict.", dataset
 link("train", "Train a monitor", dataset=dataset.name)
 if not get_channel(dataset.channel).tables:
     frames, at = inspector.pick_frame(dataset, None)
-    st.image(to_jpeg(shrink(served.workspace().media.picture(frames[at].sha256), FULL)))
-    st.caption(inspector.caption_of(frames[at]))
+    views_of(dataset.channel).frame(dataset, frames[at])

@@ -1,19 +1,20 @@
 """What a survey says about each frame. None of it is a label until a person accepts it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellwarden.analysis.surveying import read_survey, suggesting_run
+from cellwarden.analysis.surveying import read_suggested_boxes, read_survey, suggesting_run
 from cellwarden.errors import InputError
-from cellwarden.items import KO, OK
+from cellwarden.items import KO, OK, Box
 from cellwarden.workspace.datasets import Dataset, get_dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_setups import get_setup
 from cellwarden.workspace.label_states import frame_table
+from cellwarden_annotations.classes import by_boxes
 from cellwarden_annotations.recording import record
 from cellwarden_annotations.strokes import Stroke
 
@@ -38,10 +39,14 @@ class Hints:
     """1 at the run's threshold, falling to 0 on both sides; 0 with no suggestion."""
     peak: NDArray[np.float64]
     """(frames, 2) The heatmap's peak in pixels; NaN unless the suggestion is unsafe."""
+    boxes: Mapping[int, tuple[Box, ...]] | None = None
+    """By place, for each frame with a suggestion. None where frames take labels."""
 
     def label(self, at: int) -> str | None:
         """A run tells safe from unsafe, and no more: an object is for the person to name."""
-        return (KO if self.unsafe[at] else OK) if self.suggested[at] else None
+        if self.boxes is not None or not self.suggested[at]:
+            return None
+        return KO if self.unsafe[at] else OK
 
     def priority(self) -> NDArray[np.float64]:
         """Doubt or novelty, whichever is higher, less for each like frame that comes before."""
@@ -78,24 +83,29 @@ def get_hints(workspace: Workspace, dataset: Dataset, run: str | None = None) ->
     starts = starts | (np.diff(suggested + 2 * unsafe, prepend=-1) != 0)
     since_start = np.arange(len(items)) - np.flatnonzero(starts)[np.cumsum(starts) - 1]
     stretch = np.cumsum(since_start % LONGEST_STRETCH == 0)
-    return Hints(items, compared, novelty, stretch, suggested, unsafe, doubt, peak)
+    boxes = None
+    if judge and by_boxes(dataset):
+        found = read_suggested_boxes(workspace, dataset, judge)
+        boxes = {at: found.get(items[at], ()) for at in np.flatnonzero(suggested).tolist()}
+    return Hints(items, compared, novelty, stretch, suggested, unsafe, doubt, peak, boxes)
 
 
 def accept_suggestions(workspace: Workspace, dataset: str, items: Sequence[int], run: str) -> int:
     """Take the run's suggestions for these frames as the user's labels, recorded as suggested."""
     hints = get_hints(workspace, get_dataset(workspace, dataset), run)
     places = {item: at for at, item in enumerate(hints.items.tolist())}
-    by_label: dict[str, list[int]] = {}
+    alike: dict[tuple[str, object], list[int]] = {}
     for item in items:
-        if not (item in places and (label := hints.label(places[item]))):
+        if not (item in places and hints.suggested[at := places[item]]):
             raise InputError(
                 f"'{run}' has no suggestion for frame {item}: "
                 "it has not judged it yet, or it is a test frame."
             )
-        by_label.setdefault(label, []).append(item)
+        said = ("label", hints.label(at)) if hints.boxes is None else ("boxes", hints.boxes[at])
+        alike.setdefault(said, []).append(item)
     strokes = [
-        Stroke.of(items=alike, label=label, run=run, suggested=True)
-        for label, alike in by_label.items()
+        Stroke.of(items=own, run=run, suggested=True, **{field: value})
+        for (field, value), own in alike.items()
     ]
     return record(workspace, dataset, *strokes)
 

@@ -6,18 +6,20 @@ from typing import ClassVar
 
 import streamlit as st
 
-from cellwarden.items import LEARNING_SPLITS, OK
+from cellwarden.items import LEARNING_SPLITS, OK, Item
+from cellwarden.media.images import shrink, to_jpeg
 from cellwarden.prose import counted
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.navigation import link
-from cellwarden_app.routes import picture_url
+from cellwarden_app.routes import FULL, picture_url
 from cellwarden_app.studio.widget import setup_menu, studio
 from cellwarden_app.widgets import dataset as frames
 from cellwarden_app.widgets.exchange import export_view, holdings
 from cellwarden_app.widgets.exchange_label_studio import label_studio_view
 from cellwarden_app.widgets.importer import footage_form
+from cellwarden_app.widgets.inspector import caption_of
 from cellwarden_app.widgets.lineup import lineup_view
 
 View = Callable[[Dataset], None]
@@ -87,6 +89,11 @@ class ChannelViews(ABC):
     @abstractmethod
     def inspect(self, run: Run) -> None:
         """The Inspect page, below its title. It opens with `words.answer`."""
+
+    def frame(self, dataset: Dataset, frame: Item) -> None:
+        """A frame on the Inspect page, while there is no run to judge it."""
+        st.image(to_jpeg(shrink(served.workspace().media.picture(frame.sha256), FULL)))
+        st.caption(caption_of(frame))
 
     def compare(self, dataset: Dataset, runs: list[Run]) -> None:
         """The Compare page, below its title. There is at least one run."""

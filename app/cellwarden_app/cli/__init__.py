@@ -21,6 +21,7 @@ from cellwarden_app.cli import (
     procedure,
     runs,
     serving,
+    thermal,
 )
 from cellwarden_app.cli.console import DEFAULT_WORKSPACE, Choices
 
@@ -43,6 +44,7 @@ for group in (
     evidence,
     keeping,
     people,
+    thermal,
 ):
     app.add_typer(group.commands)
 

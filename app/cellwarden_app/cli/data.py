@@ -37,7 +37,7 @@ def import_(
     ] = None,
     fps: Annotated[
         float | None,
-        typer.Option(help="Frames a second to take from videos.  [default: 5; thermal: 1]"),
+        typer.Option(help="Frames a second from videos.  [default: 5; thermal: 1]"),
     ] = None,
     stills_fps: Annotated[
         float | None, typer.Option(help="The rate at which the numbers in stills' names count.")

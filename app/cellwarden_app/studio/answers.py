@@ -111,6 +111,7 @@ def hints(asked: AboutRun) -> dict[str, Any]:
         "stretch": known.stretch.tolist(),
         "suggestion": (known.suggested.astype(int) + known.unsafe).tolist(),
         "doubt": (known.doubt * 255).astype(int).tolist(),
+        "boxes": {at: list(map(asdict, own)) for at, own in (known.boxes or {}).items()},
         "peaks": dict(zip(marked.tolist(), known.peak[marked].round(1).tolist(), strict=True)),
     }
 

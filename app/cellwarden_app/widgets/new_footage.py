@@ -1,6 +1,7 @@
 """Judging uploaded pictures and videos without importing them."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 import cellwarden
 from cellwarden.evaluation.figures import timeline
 from cellwarden.importing.files import DEFAULT_FPS
-from cellwarden.media.images import read_picture, shrink, to_jpeg
+from cellwarden.media.images import Picture, read_picture, shrink, to_jpeg
 from cellwarden.media.uploads import named_as_uploaded, save_upload, without_folder
 from cellwarden.prose import counted
 from cellwarden.verdicts import Verdict
@@ -38,7 +39,12 @@ class _Judged:
         return Path(self.folder.name) / f"{at}.jpg"
 
 
-def new_footage_view(run: Run, top: DeltaGenerator) -> None:
+def new_footage_view(
+    run: Run,
+    top: DeltaGenerator,
+    show: Callable[[Run, Picture, Verdict, str], None] = show_verdict,
+    sentence: Callable[[Run, Verdict], str] = verdict_sentence,
+) -> None:
     """`top` takes the page's opening sentence."""
     left, middle, right = st.columns([3, 2, 1])
     uploads = left.file_uploader("Upload pictures, videos or zips", accept_multiple_files=True)
@@ -61,10 +67,10 @@ def new_footage_view(run: Run, top: DeltaGenerator) -> None:
     with top:
         unsafe = sum(verdict.unsafe for verdict in judged.verdicts)
         overall = f"{unsafe:,} of {counted(total, 'frame')} are unsafe. This one: " * (total > 1)
-        answer(overall + verdict_sentence(run, judged.verdicts[at]))
+        answer(overall + sentence(run, judged.verdicts[at]))
     time_s = judged.times[at]
     caption = plain(judged.sources[at] + ("" if time_s is None else f", {time_s:.1f} s"))
-    show_verdict(run, read_picture(judged.picture(at)), judged.verdicts[at], caption)
+    show(run, read_picture(judged.picture(at)), judged.verdicts[at], caption)
     if total > 1:
         _timeline(run, judged, at)
 

@@ -3,9 +3,10 @@
 The results are files beside the record, since they can be computed again and are no labels.
 """
 
+import json
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from cellwarden.analysis.novelty import novelty, stretch_starts
 from cellwarden.cell.nearest import sketch
 from cellwarden.errors import InputError
-from cellwarden.items import Item
+from cellwarden.items import Box, Item
 from cellwarden.masking import get_mask
 from cellwarden.parallel import in_threads
 from cellwarden.progress import SILENT, Progress
@@ -108,6 +109,17 @@ def read_survey(workspace: Workspace, dataset: Dataset, run: Run | None = None) 
         return np.empty(0, VERDICTS if run else LIKENESS)
 
 
+def read_suggested_boxes(
+    workspace: Workspace, dataset: Dataset, run: Run
+) -> dict[int, tuple[Box, ...]]:
+    """What a detector found, by item. A frame in which it found nothing is left out."""
+    try:
+        found = json.loads(survey_file(workspace, dataset, run).with_suffix(".json").read_bytes())
+    except FileNotFoundError:
+        return {}
+    return {int(item): tuple(Box(*box) for box in boxes) for item, boxes in found.items()}
+
+
 def _compare(
     workspace: Workspace, dataset: Dataset, frames: list[Item], progress: Progress
 ) -> NDArray[Any]:
@@ -137,13 +149,24 @@ def _judge(
         return
     progress.step("Loading the model")
     monitor, saved = Monitor(workspace, run.name), time.monotonic()
+    boxes = read_suggested_boxes(workspace, dataset, run)
     for frame in progress.track("Suggesting labels", waiting):
         verdict = monitor.judge(workspace.media.picture(frame.sha256))
         x, y = verdict.peak or (np.nan, np.nan)
         rows.append((frame.id, verdict.score, x * frame.width, y * frame.height))
+        if verdict.boxes:
+            boxes[frame.id] = verdict.boxes
         if frame is waiting[-1] or time.monotonic() - saved > _SAVE_EVERY_S:
+            if boxes:  # first, or a frame would seem judged and empty
+                _save_boxes(survey_file(workspace, dataset, run).with_suffix(".json"), boxes)
             _save(survey_file(workspace, dataset, run), np.array(rows, VERDICTS))
             saved = time.monotonic()
+
+
+def _save_boxes(file: Path, boxes: dict[int, tuple[Box, ...]]) -> None:
+    draft = file.with_suffix(".draft.json")
+    draft.write_text(json.dumps({item: list(map(astuple, own)) for item, own in boxes.items()}))
+    draft.replace(file)
 
 
 def _save(file: Path, rows: NDArray[Any]) -> None:

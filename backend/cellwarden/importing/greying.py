@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import cv2
 from pydantic import BaseModel, Field, ValidationError
 
 from cellwarden.errors import InputError, refusal
 from cellwarden.importing.frames import Incoming
 from cellwarden.items import TEST
-from cellwarden.media.images import to_png
 from cellwarden.media.raw import GreyRange, Unit, read_raw
 from cellwarden.parallel import in_threads
 from cellwarden.progress import Progress
@@ -91,7 +91,8 @@ def turn_grey(
     def convert(sha256: str) -> str:
         raw = read_raw(intake.path(sha256))
         assert raw
-        return intake.add_bytes(to_png(ranges[raw.unit].grey(raw)))
+        # OpenCV's encoder takes a fifth of the time of Pillow's.
+        return intake.add_bytes(cv2.imencode(".png", ranges[raw.unit].grey(raw))[1].tobytes())
 
     files = list({frame.item.sha256 for frame, _, _ in raws})
     converted = in_threads(convert, progress.track("Turning raw values grey", files))

@@ -32,6 +32,13 @@ class Raw:
     """(height, width) upright, in the file's own pixels."""
     unit: Unit
 
+    def celsius(self, kelvin_per_count: float | None) -> NDArray[np.float32] | None:
+        if self.unit == "celsius":
+            return self.values
+        if not kelvin_per_count:
+            return None
+        return self.values * np.float32(kelvin_per_count) - np.float32(ZERO_CELSIUS)
+
     def extremes(self) -> tuple[float, float]:
         low, high = np.quantile(self.values[::2, ::2], [_STRAY_SHARE, 1 - _STRAY_SHARE])
         return float(low), float(high)
@@ -68,13 +75,10 @@ class GreyRange(BaseModel, frozen=True, allow_inf_nan=False):
         levels = (raw.values - self.low) * (255 / (self.high - self.low))
         return np.rint(levels.clip(0, 255)).astype(np.uint8)
 
-    def celsius(self, raw: Raw) -> NDArray[np.float32] | None:
-        if raw.unit == "celsius":
-            return raw.values
-        step = self.kelvin_per_count
-        return raw.values * np.float32(step) - np.float32(ZERO_CELSIUS) if step else None
-
     def describe(self, unit: str) -> str:
+        if unit == "counts" and (step := self.kelvin_per_count):
+            low, high = (step * count - ZERO_CELSIUS for count in (self.low, self.high))
+            return f"{self.low:g} to {self.high:g} counts ({low:.1f} to {high:.1f} °C)"
         return f"{self.low:g} to {self.high:g} {'°C' if unit == 'celsius' else unit}"
 
 

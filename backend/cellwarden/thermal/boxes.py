@@ -86,6 +86,8 @@ def suppress(
     corners: Corners, classes: NDArray[np.intp], confidence: NDArray[np.float64], iou: float
 ) -> NDArray[np.intp]:
     """The boxes that no surer one of their class overlaps by over `iou`, surest first."""
-    placed = np.hstack([corners[:, :2], sides(corners)])
-    kept = cv2.dnn.NMSBoxesBatched(placed.tolist(), confidence.tolist(), classes.tolist(), 0, iou)
+    if not len(corners):
+        return np.empty(0, np.intp)
+    placed: Any = np.hstack([corners[:, :2], sides(corners)])
+    kept = cv2.dnn.NMSBoxesBatched(placed, confidence.tolist(), classes.tolist(), 0, iou)
     return np.asarray(kept, np.intp)[:MOST_BOXES]

@@ -38,6 +38,16 @@ class Removal(BaseModel, frozen=True, allow_inf_nan=False):
     y1: float = Field(ge=0, le=1)
     how: Literal["cover", "crop"]
 
+    @classmethod
+    def of(cls, region: Sequence[float], how: str) -> Self:
+        if len(region) != 4:
+            raise InputError(f"A region is four numbers, x0, y0, x1 and y1, not {len(region)}.")
+        try:
+            corners = dict(zip(("x0", "y0", "x1", "y1"), region, strict=True))
+            return cls.model_validate({**corners, "how": how})
+        except ValidationError as error:
+            raise InputError(f"Region, in shares of the picture: {refusal(error)}") from None
+
     @model_validator(mode="after")
     def _leaves_something(self) -> Self:
         if self.x0 >= self.x1 or self.y0 >= self.y1:
@@ -133,13 +143,7 @@ def clever_hans(
     """Evaluate with and without `region`: x0, y0, x1 and y1, in shares of the picture's sides."""
     found = get_run(workspace, run)
     require(("thermal",), found.dataset.channel, found.name, "The Clever Hans test")
-    if len(region) != 4:
-        raise InputError(f"A region is four numbers, x0, y0, x1 and y1, not {len(region)}.")
-    try:
-        corners = dict(zip(("x0", "y0", "x1", "y1"), region, strict=True))
-        removal = Removal.model_validate({**corners, "how": how})
-    except ValidationError as error:
-        raise InputError(f"Region, in shares of the picture: {refusal(error)}") from None
+    removal = Removal.of(region, how)
     monitor = Monitor(workspace, run)
     frames, boxes, _ = held_out_frames(monitor, get_dataset(workspace, found.dataset.name))
     truth, whole, without, left_out = [], [], [], 0

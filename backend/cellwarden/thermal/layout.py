@@ -69,6 +69,16 @@ class Layout(_Drawn):
         self.plane()
         return self
 
+    def describe(self) -> str:
+        stops = [f"in '{zone.name}'" for zone in self.zones if zone.kind == "stop"]
+        if not self.floor:
+            return f"A frame is unsafe when a person is {' or '.join(stops) or 'in view'}."
+        near = " or ".join([f"within {self.stop_gap_m:g} m of a robot", *stops])
+        return (
+            f"A frame is unsafe when a person is {near}, or a robot is lost from view. "
+            f"For a run that knows no robots: when a person is {' or '.join(stops) or 'in view'}."
+        )
+
     def plane(self) -> Floor | None:
         if not self.floor:
             return None

@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from weakref import ref
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from cellwarden.judging import ScoredFrame, judge_files
 from cellwarden.media.images import Picture, read_picture
@@ -39,7 +40,11 @@ class Sighting(Verdict):
     found: Found
     counted: Boxes
     """Those from the cut up."""
-    scene: Scene = field(default_factory=Scene)
+    scene: Scene
+    size: tuple[int, int]
+    """The frame's width and height."""
+    celsius: NDArray[np.float32] | None = None
+    """(height, width) Where the file holds temperatures."""
 
 
 class ThermalJudge(Judge):
@@ -56,7 +61,8 @@ class ThermalJudge(Judge):
             found, fault = Found(NO_BOXES, Timing(0, 0, 0)), "The detector's output is not a number"
         if np.ptp(sample[::4, ::4], axis=(0, 1)).max() < _BLANK_LEVELS:
             fault = "The picture is blank"
-        scene = self._separation.see(found.boxes, sample.shape[1], sample.shape[0], time_s)
+        height, width = sample.shape[:2]
+        scene = self._separation.see(found.boxes, width, height, time_s)
         fault, counted = fault or scene.fault, found.boxes.over(self._cut)
         if fault or scene.stop:
             score = 1.0 if fault else max(scene.confidence, float(np.nextafter(self._cut, 2)))
@@ -74,6 +80,7 @@ class ThermalJudge(Judge):
             found=found,
             counted=counted,
             scene=scene,
+            size=(width, height),
         )
 
 
@@ -126,19 +133,24 @@ def score_files(
     cut = monitor.rule.threshold if asked.min_confidence is None else asked.min_confidence
     layout, trained = layout_of(monitor), read_ranges(monitor.folder)
 
+    degrees: dict[str, NDArray[np.float32] | None] = {}
+
     @cache
     def grey_range(unit: Unit) -> GreyRange:
         return trained.get(unit) or _range_over(paths, unit)
 
     def read(path: Path, name: str) -> Picture:
         if raw := read_raw(path, name):
+            degrees[name] = raw.celsius(grey_range(raw.unit).kelvin_per_count)
             return np.asarray(cv2.cvtColor(grey_range(raw.unit).grey(raw), cv2.COLOR_GRAY2RGB))
         return read_picture(path, name)
 
     for frame in judge_files(
         lambda: ThermalJudge(monitor.model, layout, cut), paths, asked.fps, progress, read
     ):
-        yield SightedFrame(**vars(frame))
+        assert isinstance(frame.verdict, Sighting)
+        seen = replace(frame.verdict, celsius=degrees.pop(frame.source, None))
+        yield SightedFrame(frame.source, frame.index, frame.time_s, frame.picture, seen)
 
 
 def _range_over(paths: Paths, unit: Unit) -> GreyRange:

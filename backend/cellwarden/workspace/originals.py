@@ -27,4 +27,4 @@ def temperatures(workspace: Workspace, dataset: Dataset, sha256: str) -> NDArray
         ranges = GREY_RANGES.values(workspace, dataset)
     original = kept[-1].value if kept else None
     raw = read_raw(workspace.media.path(original.sha256)) if original else None
-    return ranges[raw.unit].celsius(raw) if raw else None
+    return raw.celsius(ranges[raw.unit].kelvin_per_count) if raw else None

@@ -75,6 +75,13 @@ export class Actions {
     const { work, frames } = this;
     if (work.reviewing) return this.accept();
     if (work.boxTool) {
+      const boxes = work.targets.length === 1 && frames.suggestedBoxes(work.at);
+      if (boxes && !this.#ready()) return;
+      if (boxes) {
+        // It stays in view, since a detector's boxes often need a nudge.
+        this.#stroke({ act: "label", boxes, run: work.run, suggested: true }, [work.at]);
+        return;
+      }
       if (work.state.boxes === null) return work.notify("Draw a box, or press N if there is nothing here.");
       return work.state.doubt ? this.#answer({ act: "label", boxes: work.state.boxes }) : work.advance();
     }
@@ -173,6 +180,7 @@ export class Actions {
     const open = places.filter((at) => work.queue.isOpen(at));
     const context = work.reviewing ? { seen: frames.version } : {};
     if (fields.label && places.some((at) => frames.suggestion(at))) context.run = work.run;
+    if (fields.boxes && places.some((at) => frames.suggestedBoxes(at))) context.run = work.run;
     const letter = this.#send({ ...fields, ...context, items: places.map((at) => frames.item[at]) });
     work.queue.finish(places);
     this.#done.push({ letter, fields, places, before, open, at: work.at });

@@ -36,7 +36,12 @@ export class Frames {
   }
 
   suggestion(at) {
-    return [null, "ok", "ko"][this.hints?.suggestion[at] ?? 0];
+    return this.byBoxes ? null : [null, "ok", "ko"][this.hints?.suggestion[at] ?? 0];
+  }
+
+  /** A detector's boxes, for a frame that has none of its own yet. */
+  suggestedBoxes(at) {
+    return (this.state(at).boxes === null && this.hints?.boxes[at]) || null;
   }
 
   placeName(at) {

@@ -97,6 +97,11 @@ export class Panel {
         ),
       );
     }
+    const boxes = targets.length === 1 && !work.reviewing && frames.suggestedBoxes(work.at);
+    if (boxes) {
+      const text = `Suggested: ${boxCount(boxes)}`;
+      return fill(this.#offer, text, () => [button(text, "↵", () => actions.confirm(), { className: "suggestion" })]);
+    }
     const suggesting = work.run && !work.boxTool;
     const kinds = new Set(suggesting ? targets.map((at) => frames.suggestion(at)) : [null]);
     if (!kinds.has(null)) {

@@ -117,6 +117,9 @@ export class Studio {
     for (const { who, boxes } of sides.filter((side) => side !== onShow)) {
       for (const box of boxes ?? []) drawBox(drawing, box, frames.look(box.label).colour, { whose: who });
     }
+    for (const box of frames.suggestedBoxes(at) ?? []) {
+      drawBox(drawing, box, frames.look(box.label).colour, { whose: "Suggested" });
+    }
     const [point, peak] = [work.point ?? state.point, frames.hints?.peaks[at]];
     if (point || (peak && !work.boxTool)) drawPoint(drawing, point ?? peak, { suggested: !point });
   }

@@ -14,17 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellwarden.media.raw import Grey
-from cellwarden.thermal.boxes import Corners, areas, sides
+from cellwarden.thermal.boxes import Corners, areas, shared_areas, sides
 from cellwarden.thermal.detector import Examples
 from cellwarden.thermal.fast.pyramid import LONGEST, RATIO, SHORTEST, STRIDE, Pyramid, contrast
-from cellwarden.thermal.fast.weather import weathered
+from cellwarden.thermal.fast.weather import transplanted, weathered
 
 WIDTH, LEAST_HEIGHT = 192, 288
 # By a tile's side: the longest object that it takes, and how many tiles make a shelf.
 _TILES = {48: (28, 8), 64: (46, 3), 96: (math.inf, 2)}
 _MARGIN = 8
-BACKGROUND, MISTAKES = 0.3, 0.5
+BACKGROUND, MISTAKES = 0.4, 0.7
 """The share of tiles cut with no object in mind, and of those, the share cut at a mistake."""
+TRANSPLANTED = 0.0
 ZOOM = 0.35
 _STRETCH = 0.12
 _COARSE = 0.25
@@ -109,6 +110,9 @@ class Sheets:
             there = (areas(shown) > 0) & (length < 1.5 * LONGEST)
             taught = there & (areas(shown) > _LEAST_IN_VIEW * areas(whole))
             taught &= (length < 1.1 * LONGEST) & (areas(shown) > 12)
+            moved = taught.any() and self._rng.random() < TRANSPLANTED
+            if moved and (ground := self._empty_ground(side)) is not None:
+                patch = transplanted(patch, shown[there] + _MARGIN, ground, self._rng)
             patch = weathered(patch, shown[there] + _MARGIN, self._rng)
             inner = slice(_MARGIN, -_MARGIN)
             pixels[top : top + side, left : left + side] = contrast(patch)[inner, inner]
@@ -116,7 +120,8 @@ class Sheets:
             objects.append(np.column_stack([self._stock.classes[spot.frame], placed])[taught])
             for x0, y0, x1, y1 in placed[there & ~taught] / STRIDE:
                 counted[int(y0) : math.ceil(y1), int(x0) : math.ceil(x1)] = False
-            tiles.append(_Tile(left, top, side, spot, zooms))
+            if not moved:
+                tiles.append(_Tile(left, top, side, spot, zooms))
         return Sheet(pixels, np.vstack(objects).astype(np.float32), counted, tiles)
 
     def note_mistakes(self, sheet: Sheet, stray: NDArray[np.float32]) -> None:
@@ -151,6 +156,12 @@ class Sheets:
         zoom = stock.scale(frame, level) * math.exp(rng.uniform(-ZOOM, ZOOM))
         x, y = rng.uniform(0, stock.sizes[frame])
         return Spot(frame, x, y, zoom), 64
+
+    def _empty_ground(self, side: int) -> Grey | None:
+        patch, spot, zooms = self._cut(self._background()[0], side)
+        centre, half = np.array([spot.x, spot.y]), side / 2 / np.abs(zooms)
+        window = np.hstack([centre - half, centre + half])[None]
+        return None if shared_areas(window, self._stock.corners[spot.frame]).any() else patch
 
     def _cut(self, spot: Spot, side: int) -> tuple[Grey, Spot, NDArray[np.float64]]:
         """The patch with its margin, and where it really lies once it is kept inside the frame."""

@@ -32,25 +32,37 @@ def weathered(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:
     return _grey(shown)
 
 
-def _faded(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:
-    """On a warm day people hardly stand out from the ground, and their clothes may be cooler."""
-    wider = int(1.2 * (objects[:, 2] - objects[:, 0]).max() + 3) | 1
-    ground = cv2.morphologyEx(
-        cv2.blur(patch, (3, 3)), cv2.MORPH_OPEN, np.ones((3, wider), np.uint8)
-    )
+def transplanted(patch: Grey, objects: Corners, ground: Grey, rng: np.random.Generator) -> Grey:
+    """The objects of one patch, on the ground of another."""
+    warmth, inside, skin = _warmth(patch, objects)
+    cover = inside * np.minimum(warmth / np.float32(0.3 * skin), 1)
+    base = cv2.boxFilter(ground, cv2.CV_32F, (15, 15))
+    return _grey(ground + cover * (base + warmth * np.float32(rng.uniform(0.5, 1.2)) - ground))
+
+
+def _warmth(patch: Grey, objects: Corners) -> tuple[Grey, Patch, float]:
+    """What stands out from the ground, a soft mask of the boxes, and the warmth of skin in them."""
+    wider = np.ones((3, int(1.2 * (objects[:, 2] - objects[:, 0]).max() + 3) | 1), np.uint8)
+    ground = cv2.morphologyEx(cv2.blur(patch, (3, 3)), cv2.MORPH_OPEN, wider)
     warmth = cv2.subtract(patch, cv2.blur(ground, (5, 5)))
     inside = np.zeros(patch.shape, np.float32)
-    for x0, y0, x1, y1 in np.maximum(np.add(objects, (-3, -3, 4, 4)), 0).astype(int):
+    for x0, y0, x1, y1 in np.maximum(np.add(objects, (-2, -2, 3, 3)), 0).astype(int):
         inside[y0:y1, x0:x1] = 1
     mean, spread = cv2.meanStdDev(warmth, mask=inside.astype(np.uint8))
     skin = float(mean[0, 0] + 1.5 * spread[0, 0]) + 1
+    return np.asarray(warmth), np.asarray(cv2.blur(inside, (5, 5))), skin
+
+
+def _faded(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:
+    """On a warm day people hardly stand out from the ground, and their clothes may be cooler."""
+    warmth, inside, skin = _warmth(patch, objects)
     left = _LEVELS
     if rng.random() < 0.5:
         clothes = rng.uniform(0.4, 0.9)
         shares = [0, -rng.uniform(0, 0.6), -rng.uniform(0, 0.5), rng.uniform(0, 0.6), 1]
         left = skin * np.interp(_LEVELS / skin, [0, 0.6 * clothes, clothes, 1, 1.5], shares)
     change = cv2.LUT(warmth, (rng.uniform(0.15, 0.6) * left - _LEVELS).astype(np.float32))
-    return _grey(patch + cv2.blur(inside, (5, 5)) * change)
+    return _grey(patch + inside * change)
 
 
 def _grey(levels: NDArray[np.generic]) -> Grey:

@@ -1,0 +1,1 @@
+"""The thermal channel's part of the pages."""

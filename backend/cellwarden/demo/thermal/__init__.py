@@ -1,0 +1,1 @@
+"""A simulated thermal camera over two cobots, in the paper's four scenarios."""
