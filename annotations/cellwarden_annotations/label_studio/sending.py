@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from cellwarden.analysis.surveying import survey
 from cellwarden.errors import InputError
-from cellwarden.formats.label_studio import suggested_regions, task_data
+from cellwarden.formats.label_studio import suggested_boxes, suggested_regions, task_data
 from cellwarden.formats.layouts import UPLOAD_PREFIX
 from cellwarden.formats.pairing import SHORT_HASH
 from cellwarden.importing.frames import FRAME_QUALITY
@@ -130,11 +130,13 @@ def _suggestions(
     return {
         item.id: {
             "model_version": run,
-            "score": 1 - float(hints.doubt[places[item.id]]),
-            "result": suggested_regions(run, label),
+            "score": 1 - float(hints.doubt[at]),
+            "result": suggested_regions(run, hints.label(at) or "")
+            if hints.boxes is None
+            else suggested_boxes(run, item, hints.boxes[at]),
         }
         for item in items
-        if (label := hints.label(places[item.id]))
+        if hints.suggested[at := places[item.id]]
     }
 
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from cellwarden.errors import InputError
 from cellwarden.formats.marks import Drawn, Mark, label_at
 from cellwarden.formats.parsing import Entry, checked
-from cellwarden.items import MAX_NAME, Item
+from cellwarden.items import MAX_NAME, Box, Item
 from cellwarden.media.sources import IMAGES, Source, readable
 
 # The names of the tags in the projects that Cellwarden sets up.
@@ -177,6 +177,26 @@ def task_data(item: Item, url: str) -> dict[str, object]:
     """The task carries what identifies its frame, in this workspace and in any copy."""
     ours = _Ours(name=item.name, recording=item.recording, frame=item.position, sha256=item.sha256)
     return {IMAGE: url, **ours.model_dump(), "split": item.split}
+
+
+def suggested_boxes(run: str, item: Item, boxes: Sequence[Box]) -> list[dict[str, object]]:
+    across, down = 100 / item.width, 100 / item.height
+    return [
+        {
+            "id": f"{number}{_SUGGESTED_BY}{run}",
+            "from_name": BOXES,
+            "to_name": IMAGE,
+            "type": "rectanglelabels",
+            "value": {
+                "x": box.x0 * across,
+                "y": box.y0 * down,
+                "width": (box.x1 - box.x0) * across,
+                "height": (box.y1 - box.y0) * down,
+                "rectanglelabels": [box.label],
+            },
+        }
+        for number, box in enumerate(boxes)
+    ]
 
 
 def suggested_regions(run: str, label: str) -> list[dict[str, object]]:

@@ -11,7 +11,7 @@ Point = tuple[float, float]
 # Seen from 53° up or steeper, the floor is squashed by less than this, and a box is a plan view.
 _STEEP = 1.25
 # A body's depth, which a box does not show.
-_LEAST_DEPTH_M = 0.4
+_BODY_M = 0.5
 # Three points that span less than this share of the widest span's square are on one line.
 _FLAT = 0.01
 
@@ -42,7 +42,8 @@ class Floor:
         """The part of a box that stands for floor. `aspect` is the picture's width over height.
 
         It is as wide as the box, so an outstretched arm counts. From above it is the whole box.
-        From the side it is as deep as it is wide, since the rest of the box is height.
+        From the side most of the box is height: it is then as deep as a body, and one arm more
+        if the box is wider than that.
         """
         x0, y0, x1, y1 = box
         step = 1e-3
@@ -53,7 +54,7 @@ class Floor:
         across, away = np.hypot(*(beside - foot)), np.hypot(*(behind - foot))
         if not away > _STEEP * across:
             return box
-        depth = max(float(np.hypot(*(right - left))), _LEAST_DEPTH_M)
+        depth = max(_BODY_M, (_BODY_M + float(np.hypot(*(right - left)))) / 2)
         far = np.linalg.solve(self._matrix, [*(foot + (behind - foot) * depth / away), 1])
         return np.array([x0, max(y0, far[1] / far[2]), x1, y1])
 

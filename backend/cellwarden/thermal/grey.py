@@ -44,7 +44,7 @@ def _cells(picture: Picture) -> NDArray[np.int32]:
 @cache
 def _inverse(palette: int) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
     """For each cell of the colour cube: the palette's nearest level, and how far off it is."""
-    colours = cv2.applyColorMap(np.arange(256, dtype=np.uint8), palette)[:, 0, ::-1]
+    colours = cv2.applyColorMap(np.arange(256, dtype=np.uint8), palette).reshape(-1, 3)[:, ::-1]
     if palette == cv2.COLORMAP_RAINBOW:  # OpenCV's starts at red, which cameras give to the hottest
         colours = colours[::-1]
     centres = (np.arange(2**_BITS, dtype=np.float32) + 0.5) * 2 ** (8 - _BITS)

@@ -86,7 +86,7 @@ def _random_split(run: Run, report: Report) -> None:
     st.dataframe(rows, hide_index=True)
     st.caption(
         "The paper deals frames at random, 70% to 30%, so near copies land on both sides. Go by "
-        "the first row. For the second, a model is trained with this run's settings and thrown away."
+        "the first row. For the second, a model with this run's settings is trained and discarded."
     )
     label = f"Train on a random split (about {duration(run.record.seconds)})"
     if not trial and not busy and st.button(label, type="primary"):
