@@ -35,6 +35,9 @@ if TYPE_CHECKING:
     from cellwarden.masking import set_mask as set_mask
     from cellwarden.scoring import Monitor as Monitor
     from cellwarden.scoring import score as score
+    from cellwarden.signals.contamination import study_sensors as study_sensors
+    from cellwarden.signals.stretches import choose_sensors as choose_sensors
+    from cellwarden.signals.stretches import label_interval as label_interval
     from cellwarden.splitting import move_recording as move_recording
     from cellwarden.splitting import split_again as split_again
     from cellwarden.thermal.clever_hans import clever_hans as clever_hans
@@ -56,6 +59,7 @@ _HOMES = {
     "check_data": "analysis.checking",
     "check_explanations": "analysis.explaining",
     "check_hazards": "hazards.consistency",
+    "choose_sensors": "signals.stretches",
     "clever_hans": "thermal.clever_hans",
     "compare": "analysis.comparing",
     "decide_estimate": "hazards.deciding",
@@ -67,6 +71,7 @@ _HOMES = {
     "get_layout": "thermal.layout",
     "hazard_history": "hazards.register",
     "import_files": "importing.files",
+    "label_interval": "signals.stretches",
     "latent_spaces": "analysis.latents",
     "list_hazards": "hazards.register",
     "move_recording": "splitting",
@@ -82,6 +87,7 @@ _HOMES = {
     "set_mask": "masking",
     "sign_off": "evidence.signoffs",
     "split_again": "splitting",
+    "study_sensors": "signals.contamination",
     "survey": "analysis.surveying",
     "sweep": "evidence.sweep",
     "train": "training",

@@ -21,6 +21,7 @@ from cellwarden_app.cli import (
     procedure,
     runs,
     serving,
+    signals,
     thermal,
 )
 from cellwarden_app.cli.console import DEFAULT_WORKSPACE, Choices
@@ -40,6 +41,7 @@ for group in (
     runs,
     analysis,
     explaining,
+    signals,
     hazards,
     evidence,
     keeping,

@@ -1,6 +1,6 @@
 """The form that exports a dataset, and how the page reports on its work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -53,15 +53,16 @@ def holdings(dataset: Dataset) -> str:
     return f"{labelled:,} of {counted(frames, 'frame')} are labelled{held}."
 
 
-def export_view(dataset: Dataset) -> None:
+def export_view(dataset: Dataset, formats: Mapping[str, tuple[str, str]] = _FORMATS) -> None:
+    """`formats` gives each one's title and use."""
     left, right = st.columns(2, gap="large")
-    names = list(_FORMATS)
+    names = list(formats)
     format_ = left.radio(
         "Format",
         names,
-        names.index("yolo" if by_boxes(dataset) else "folders"),
-        format_func=lambda name: _FORMATS[name][0],
-        captions=[use for _, use in _FORMATS.values()],
+        names.index("yolo") if by_boxes(dataset) else 0,
+        format_func=lambda name: formats[name][0],
+        captions=[use for _, use in formats.values()],
     )
     name = f"{safe_name(dataset.name)}-{format_}"
     with right:
@@ -96,6 +97,8 @@ def export_view(dataset: Dataset) -> None:
                 partial(export, served.workspace(), dataset.name, format_, served.server_path(out)),
             )
         outcome(key)
+        if formats is not _FORMATS:
+            return
         st.caption(
             "An export holds the original files. In any format, it imports into another "
             "workspace with the same labels, boxes, splits, times and mask."

@@ -15,6 +15,7 @@ TITLE = "Build the demo"
 # Each takes the workspace and a `Progress`, and skips what is there already. Quick ones first.
 PARTS = [
     "cellwarden.demo.cell.building:build",
+    "cellwarden.demo.signals.building:build",
     "cellwarden.demo.thermal.building:build",
     "cellwarden.demo.procedure.building:build",
     "cellwarden.demo.cell.building:add_the_papers_models",

@@ -34,6 +34,7 @@ STEPS = {
     "line up": "cellwarden.analysis.lineup:prepare_lineup",
     "paper split": "cellwarden.thermal.paper_split:try_paper_split",
     "spans": "cellwarden.procedure.spans:compare_spans",
+    "study sensors": "cellwarden.signals.contamination:study_sensors",
     "survey": "cellwarden.analysis.surveying:survey",
     "sweep": "cellwarden.evidence.sweep:sweep",
     "train": "cellwarden.training:train",

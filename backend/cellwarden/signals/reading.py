@@ -1,5 +1,6 @@
 """Files to recordings: the one way in, for import, `score` and the live monitor."""
 
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -49,6 +50,18 @@ class Sheet:
             names = listed(self.table.names)
             raise InputError(f"{self.name}: none of its columns is taken as a sensor: {names}.")
         return found
+
+    def described(self) -> list[dict[str, str]]:
+        """A row for each column."""
+        return [
+            {
+                "Column": column.name,
+                "Taken as": "not used" if column.role == "other" else column.role,
+                "Why": column.why if column.role == "other" else "",
+                "First values": "  ".join(cell[:24] for cell in cells[:3].to_pylist()),
+            }
+            for column, cells in zip(self.columns, self.table.columns, strict=True)
+        ]
 
     def times(self) -> Floats | None:
         if (at := self.at("time")) is None:
@@ -138,3 +151,9 @@ def sheets(source: Source, choices: Choices) -> Iterator[Sheet]:
     for table in tables:
         name = f"{source.shown}, sheet {table.sheet}" if len(tables) > 1 else source.shown
         yield Sheet(source, table, classify(table, choices), choices, name)
+
+
+def preview(paths: Paths, choices: Choices | None = None) -> Sheet:
+    """The first table among `paths`, with what an import would take each column for."""
+    with tempfile.TemporaryDirectory() as scratch:
+        return next(sheets(find_tables(paths, Path(scratch))[0][0], choices or Choices()))

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from cellwarden.errors import InputError
 from cellwarden.items import TEST, Item, clean_label
+from cellwarden.prose import duration
 from cellwarden.registry import require
 from cellwarden.signals.columns import Choices
 from cellwarden.signals.recording import Group, Interval, Recording, listed, painted, positions
@@ -61,6 +62,18 @@ class Stretch:
     @property
     def unusual_rows(self) -> int:
         return sum(end - start for start, end, _ in self.intervals)
+
+    def described(self) -> dict[str, str | int | None]:
+        rate = self.about.rate
+        return {
+            "Recording": self.name,
+            **{role.title(): name for role, name in self.about.group._asdict().items()},
+            "Split": self.item.split,
+            "Rows": self.rows,
+            "Length": duration(self.rows / rate) if rate else "",
+            "Unusual rows": self.unusual_rows,
+            "Labels": ", ".join(dict.fromkeys(interval.label for interval in self.intervals)),
+        }
 
     def load(self, workspace: Workspace, sensors: Sequence[str]) -> Recording:
         with np.load(workspace.media.path(self.item.sha256)) as arrays:

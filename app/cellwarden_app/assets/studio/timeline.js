@@ -13,6 +13,7 @@ const LATER_MS = 250;
  * ([first, last]) and `trace` (one a step, 0 to 255). Another `track` resets the zoom.
  *
  * The ruler scrubs. Below it a click seeks, and a drag or a Shift-click chooses a range.
+ * `onView(first, span)` is told which steps are drawn.
  */
 export class Timeline {
   element = h("canvas", { className: "timeline", role: "img", "aria-label": "Timeline" });
@@ -21,8 +22,10 @@ export class Timeline {
   #span = 1;
   #drawnFor = null;
   #later = null;
+  #onView;
 
-  constructor({ onSeek, onRange }) {
+  constructor({ onSeek, onRange, onView }) {
+    this.#onView = onView;
     this.element.onpointerdown = (down) => {
       const from = this.#stepAt(down);
       if (down.button !== 0) return;
@@ -85,6 +88,7 @@ export class Timeline {
     clearTimeout(this.#later);
     this.#later = null;
     if (!this.element.isConnected) return;
+    this.#onView?.(this.#first, this.#span);
     const { pen, width, height } = surface(this.element);
     const { cursor, range, name } = this.#shown;
     const { color: ink, fontFamily } = getComputedStyle(this.element);

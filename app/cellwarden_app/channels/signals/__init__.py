@@ -1,0 +1,1 @@
+"""The pages' views of sensor tables."""

@@ -1,0 +1,91 @@
+"""The form that brings sensor tables in, with a preview of their columns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from cellwarden.items import OK, TEST, TRAIN, VAL
+from cellwarden.media.uploads import named_as_uploaded, save_upload, without_folder
+from cellwarden.signals.clock import UNITS, pace
+from cellwarden.signals.columns import NONE, Choices, classify
+from cellwarden.signals.reading import ANOMALY, Sheet, preview
+from cellwarden_app import served
+from cellwarden_app.channels.signals import held
+from cellwarden_app.widgets.importer import pick_files, start_import
+from cellwarden_app.widgets.words import plain
+
+_SHOWS = {
+    "As their label column or folders say, else normal work": None,
+    "Normal work": OK,
+    "Unusual movement throughout": ANOMALY,
+}
+_AUTOMATIC = "As their folders say, else by repetition"
+
+
+def table_form(channel: str, dataset: str, split: str | None) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        uploads, path = pick_files(
+            "CSV or Excel tables, or zips",
+            "Folders and names may say who did what: train/p01/lift_rep2.csv.",
+        )
+    name = right.text_input("Dataset name", dataset, help="A new name makes a new dataset.")
+    shows = right.radio("The tables show", list(_SHOWS))
+    splits = [_AUTOMATIC, TRAIN, VAL, TEST]
+    chosen = right.selectbox("Split", splits, splits.index(split) if split in splits else 0)
+    options = _columns(*_first_table(uploads, path), name) if uploads or path else {}
+    if st.button("Import", type="primary", icon=":material/upload:"):
+        split = None if chosen == _AUTOMATIC else chosen
+        start_import(
+            channel, name, uploads, path, label=_SHOWS[shows], split=split, options=options
+        )
+
+
+def _first_table(uploads: Sequence[UploadedFile], path: str) -> tuple[Sheet, str]:
+    asked = path or uploads[0].file_id
+    if st.session_state.get("previewed", [None])[0] != asked:
+        with served.workspace().scratch() as scratch, named_as_uploaded(scratch):
+            if path:
+                sheet = preview(served.server_path(path))
+            else:
+                sheet = preview(save_upload(scratch, uploads[0].name, uploads[0].getbuffer()))
+            st.session_state["previewed"] = asked, sheet, without_folder(sheet.name, scratch)
+    return st.session_state["previewed"][1:]
+
+
+def _columns(sheet: Sheet, shown: str, dataset: str) -> dict[str, Any]:
+    """Only what the user changed, so that the other tables are still read each by itself."""
+    st.markdown(f"**Columns of {plain(shown)}** · {len(sheet.table):,} rows")
+    left, right = st.columns(2, gap="large")
+    names, options = list(dict.fromkeys(sheet.table.names)), dict[str, Any]()
+    usual = [column.name for column in sheet.columns if column.role == "sensor"]
+    known = served.datasets().get(dataset)
+    if known and {*held.sensors(known)} <= {*names}:
+        usual = list(held.sensors(known))
+    with right:
+        if (sensors := st.multiselect("Sensors", names, usual)) != usual:
+            options["sensors"] = sensors
+        with st.container(horizontal=True):
+            for option, role in (("time", "time"), ("labels", "label")):
+                found = NONE if (at := sheet.at(role)) is None else sheet.table.names[at]
+                offered = [NONE, *names]
+                picked = st.selectbox(f"{role.title()} column", offered, offered.index(found))
+                if picked != found:
+                    options[option] = picked
+        with st.container(horizontal=True):
+            if unit := st.selectbox("Time unit", list(UNITS), None, placeholder="As it is written"):
+                options["time_unit"] = unit
+            label, unknown = "Rows a second, with no time column", "Unknown"
+            if rate := st.number_input(label, 0.001, 1e6, None, 1.0, "%g", placeholder=unknown):
+                options["rate"] = rate
+    if not sensors:
+        left.warning("Choose at least one sensor.", icon=":material/warning:")
+        return options
+    choices = Choices(**options | {"sensors": sensors})
+    sheet = Sheet(sheet.source, sheet.table, classify(sheet.table, choices), choices, shown)
+    left.dataframe(sheet.described(), hide_index=True)
+    rate, _ = pace([sheet.times()])
+    right.caption(f"Read as {rate:.4g} rows a second." if rate else "The rate is unknown.")
+    return options

@@ -1,0 +1,1 @@
+"""A simulated force-myography band, worn while guiding a robot."""
