@@ -32,7 +32,7 @@ ADMINS = frozenset({Role.ADMIN})
 _WHO = {
     LABELLERS: ["label", "survey", "cut cycles", "name steps"],
     REVIEWERS: ["review", "set up labelling"],
-    OPERATORS: ["reset", "maintenance", "judge stop"],
+    OPERATORS: ["reset", "maintenance", "trigger cycle", "mark stop"],
     ENGINEERS | AUDITORS: ["evaluate", "evidence", "answer finding", "sweep", "verify"],
     AUDITORS: ["draw sample", "judge sample", "raise finding", "close finding", "sign off"],
     ADMINS: ["set account", "set access", "erase", "backup"],

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+import cellwarden
 from cellwarden.errors import InputError
 from cellwarden_app.cli import (
     analysis,
@@ -17,6 +18,7 @@ from cellwarden_app.cli import (
     hazards,
     keeping,
     labelling,
+    monitoring,
     people,
     procedure,
     runs,
@@ -39,6 +41,7 @@ for group in (
     labelling,
     procedure,
     runs,
+    monitoring,
     analysis,
     explaining,
     signals,
@@ -67,11 +70,19 @@ def options(
         str | None,
         typer.Option(envvar="CELLWARDEN_USER", help="Your name in the record; else your login."),
     ] = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            envvar="CELLWARDEN_CLUSTER", metavar="HOST:PORT", help="Train on this Ray cluster."
+        ),
+    ] = None,
 ) -> None:
     """Safety monitors for places where people and robots work together.
 
     A supplementary monitor, not a certified safety function.
     """
+    if cluster:
+        context.with_resource(cellwarden.on_cluster(cluster))
     context.obj = Choices(workspace, user)
 
 

@@ -1,0 +1,99 @@
+"""The frames around each stop, on disk for a while. The record of the stop outlasts them."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from cellwarden.monitor.record import now
+
+ROWS, HEAT = "rows.csv", "heat.jpg"
+_MANIFEST = "clip.json"
+# The database and the journal need the last of the disk more than pictures do.
+LEAST_FREE_BYTES = 200 * 2**20
+
+
+class ClipFrame(BaseModel, frozen=True):
+    index: int
+    time_s: float
+    score: float
+
+    @property
+    def file(self) -> str:
+        return f"{self.index:d}.jpg"
+
+
+class Clip(BaseModel, frozen=True):
+    """What one source showed. Pictures are a file each; rows are all in `ROWS`."""
+
+    source: int
+    run: str
+    run_sha256: str
+    threshold: float
+    rows: bool
+    frames: list[ClipFrame]
+    stop: int
+    """The place in `frames` of the one that stopped the line."""
+    expires: datetime
+
+
+def stops_folder(workspace_folder: Path) -> Path:
+    return workspace_folder / "live" / "stops"
+
+
+def clip_folder(workspace_folder: Path, event: str, source: int) -> Path:
+    return stops_folder(workspace_folder) / f"{event}-{source:d}"
+
+
+def save_clip(
+    workspace_folder: Path, event: str, clip: Clip, files: Iterator[tuple[str, bytes]]
+) -> None:
+    """A clip is there once its manifest is. A failure leaves nothing behind."""
+    folder = clip_folder(workspace_folder, event, clip.source)
+    if shutil.disk_usage(workspace_folder).free < LEAST_FREE_BYTES:
+        raise OSError("the disk is nearly full")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in files:
+            (folder / name).write_bytes(data)
+        (folder / _MANIFEST).write_text(clip.model_dump_json())
+    except OSError:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def list_clips(workspace_folder: Path, event: str) -> list[Clip]:
+    """One for each source, unless they have expired or were never kept."""
+    if not re.fullmatch("[0-9a-f]{32}", event):
+        return []
+    clips = map(_read, sorted(stops_folder(workspace_folder).glob(f"{event}-*")))
+    return [clip for clip in clips if clip and clip.expires > now()]
+
+
+def prune(workspace_folder: Path, cap_bytes: float = float("inf")) -> None:
+    """Delete what has expired, and then the oldest until the rest fits under the cap."""
+    kept = []
+    for folder in stops_folder(workspace_folder).glob("*"):
+        with suppress(OSError):  # another monitor may be pruning too
+            clip, written = _read(folder), folder.stat().st_mtime
+            abandoned = not clip and now().timestamp() - written > 3600
+            if abandoned or (clip and clip.expires <= now()):
+                shutil.rmtree(folder)
+            else:
+                kept.append(
+                    (written, sum(file.stat().st_size for file in folder.iterdir()), folder)
+                )
+    for _, size, folder in sorted(kept, reverse=True):
+        if (cap_bytes := cap_bytes - size) < 0:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _read(folder: Path) -> Clip | None:
+    try:
+        return Clip.model_validate_json((folder / _MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return None

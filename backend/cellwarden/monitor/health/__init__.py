@@ -1,0 +1,1 @@
+"""Whether a camera can be trusted, judged against what it showed in training."""

@@ -1,0 +1,135 @@
+"""From a set-up to all that a monitor needs, checked before anything starts."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from cellwarden.errors import InputError
+from cellwarden.evidence.signoffs import is_signed_off
+from cellwarden.items import MAX_NAME, clean_name
+from cellwarden.monitor.addresses import Address, Url
+from cellwarden.monitor.door import running_folder
+from cellwarden.monitor.journal import previous_session
+from cellwarden.monitor.messages import Task
+from cellwarden.monitor.plc.signals import SIMULATED, plc_url
+from cellwarden.monitor.record import RunInUse, Session
+from cellwarden.monitor.setups import Setup, assign, get_setup, shadowed
+from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.runs import Run, get_run
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    """As it was saved or else, after its sources."""
+    saved: bool
+    setup: Setup
+    tasks: list[Task]
+    runs: dict[str, Run]
+    """The shadows too."""
+    signed_off: dict[str, bool]
+    plc: Url | None
+    """None also for the simulated one."""
+    previous: Session | None
+
+    @classmethod
+    def of(cls, workspace: Workspace, setup: Setup | str) -> Self:
+        """`setup` may be the name of a saved one."""
+        name = clean_name(setup, "monitor") if isinstance(setup, str) else None
+        setup = get_setup(workspace, setup) if isinstance(setup, str) else setup
+        folder = workspace.folder if name else Path.cwd()
+        sources = [Address.parse(source, folder) for source in setup.sources]
+        plc = None if setup.plc in (None, SIMULATED) else plc_url(setup.plc or "")
+        with workspace.read():
+            active = [get_run(workspace, run) for run in setup.runs]
+            shadows = [get_run(workspace, run) for run in dict.fromkeys(setup.shadows)]
+        if twice := [run for run in shadows if run in active]:
+            raise InputError(f"'{twice[0].name}' cannot run in shadow beside itself.")
+        beside = [(shadow.name, shadowed(shadow, active).name) for shadow in shadows]
+        tasks: list[Task] = []
+        for source, own in zip(sources, assign(active, sources), strict=True):
+            if names := tuple(run.name for run in own):
+                mine = tuple(pair for pair in beside if pair[1] in names)
+                who = workspace.folder, workspace.user, len(tasks)
+                limits = setup.late_s, setup.lost_s, setup.keep_days, setup.disk_cap_mb
+                tasks.append(Task(*who, source, names, mine, setup.loop, *limits))
+        runs = {run.name: run for run in active + shadows}
+        called = name or " + ".join(task.address.shown for task in tasks)[:MAX_NAME]
+        signed_off = {run: is_signed_off(workspace, run) for run in runs}
+        previous = previous_session(workspace, called)
+        return cls(called, bool(name), setup, tasks, runs, signed_off, plc, previous)
+
+    @property
+    def active(self) -> list[str]:
+        return list(dict.fromkeys(run for task in self.tasks for run in task.runs))
+
+    @property
+    def on_a_line(self) -> bool:
+        return not all(task.address.is_file for task in self.tasks)
+
+    @property
+    def held(self) -> str:
+        """A restart is no reset: a stop outlasts the process. Files always start afresh."""
+        last = self.previous
+        if not self.on_a_line or not last or (last.ended and not last.held):
+            return ""
+        return "A stop was held when the monitor last ended" if last.ended else "The monitor died"
+
+    def in_use(self, name: str) -> RunInUse:
+        run = self.runs[name]
+        return RunInUse(
+            name=name,
+            site=run.dataset.site,
+            sha256=run.sha256,
+            threshold=run.record.rule.threshold,
+            signed_off=self.signed_off[name],
+        )
+
+    def overridden(self, reason: str | None) -> list[str]:
+        """The runs that would drive a real PLC with no sign-off. Refused without a reason."""
+        if not self.plc or self.plc.is_loopback:
+            return []
+        unsigned = [run for run in self.active if not self.signed_off[run]]
+        if unsigned and not (reason or "").strip():
+            raise InputError(
+                f"'{unsigned[0]}' is not signed off, and {self.plc.shown} is not on this machine. "
+                "Have it signed off, or give --override with a reason, which is recorded."
+            )
+        return unsigned
+
+    def changes(self) -> Iterator[str]:
+        """Of model or threshold, since this monitor last ran."""
+        before = {run.sha256: run for run in self.previous.runs} if self.previous else {}
+        now = {self.runs[name].sha256: self.in_use(name) for name in self.active}
+        if before and before.keys() != now.keys():
+            old, new = (
+                ", ".join(f"'{run.name}' (threshold {run.threshold:.4g})" for run in runs.values())
+                for runs in (before, now)
+            )
+            yield f"From {old} to {new}"
+
+    @contextmanager
+    def claimed(self, workspace: Workspace) -> Iterator[None]:
+        """Two monitors on one PLC would overwrite each other's stop."""
+        claims = (
+            {f"A monitor named '{self.name}' is running already.": self.name} if self.saved else {}
+        )
+        if plc := self.plc:
+            place = plc.scheme, plc.host, plc.port, sorted(plc.options.items())
+            claims[f"Another monitor is driving {plc.shown}."] = repr(place)
+        with ExitStack() as held:
+            for refusal, key in claims.items():
+                file = (
+                    running_folder(workspace) / f"{hashlib.sha256(key.encode()).hexdigest()}.claim"
+                )
+                with suppress(OSError):
+                    try:
+                        held.enter_context(FileLock(file, timeout=1))
+                    except Timeout:
+                        raise InputError(refusal) from None
+            yield
