@@ -33,6 +33,7 @@ PAGES = {
     "inspect": Entry("Understand", "Inspect", "frame_inspect"),
     "explain": Entry("Understand", "Explain", "visibility"),
     "latent": Entry("Understand", "Latent space", "bubble_chart"),
+    "register": Entry("Safety", "Register", "assignment"),
     "case": Entry("Safety", "Safety case", "verified_user"),
     "audit": Entry("Safety", "Audit log", "receipt_long"),
     "people": Entry("Admin", "People and data", "manage_accounts", ADMINS),

@@ -184,7 +184,7 @@ def _decide(
     rating = {name: cells.pop(name) for name in RATING if name in cells} if override else None
     key = there.key if there else None
     hazard = cellwarden.decide_estimate(
-        monitor, found, reason, override=rating, fields=cells, key=key
+        monitor.workspace, run, found, reason, override=rating, fields=cells, key=key
     )
     print(found.summary)
     _say("Entered", hazard)

@@ -16,6 +16,7 @@ TITLE = "Build the demo"
 PARTS = [
     "cellwarden.demo.cell.building:build",
     "cellwarden.demo.signals.building:build",
+    "cellwarden.demo.hazards.building:build",
     "cellwarden.demo.thermal.building:build",
     "cellwarden.demo.procedure.building:build",
     "cellwarden.demo.cell.building:add_the_papers_models",

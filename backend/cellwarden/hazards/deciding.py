@@ -5,11 +5,13 @@ from cellwarden.hazards.cells import RATING, hazard_from
 from cellwarden.hazards.estimate import Estimate
 from cellwarden.hazards.hazard import Hazard
 from cellwarden.hazards.register import Cells, Proposal, edit_register, list_hazards
-from cellwarden.scoring import Monitor
+from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.runs import get_run
 
 
 def decide_estimate(
-    monitor: Monitor,
+    workspace: Workspace,
+    run: str,
     estimate: Estimate,
     reason: str,
     *,
@@ -25,7 +27,8 @@ def decide_estimate(
     """
     if not reason.strip():
         raise InputError("Give a reason: an estimate enters the register only with one.")
-    fields, dataset = dict(fields or {}), dataset or monitor.run.dataset.name
+    found = get_run(workspace, run)
+    fields, dataset = dict(fields or {}), dataset or found.dataset.name
     if fields.keys() & set(RATING):
         raise InputError(
             "A rating of your own is an override, not a field of an accepted estimate."
@@ -37,12 +40,12 @@ def decide_estimate(
     if own.contradictory:
         raise InputError(f"{own.grades} does not give risk index {own.stated}.")
     proposal = Proposal(
-        run=monitor.run.name,
+        run=found.name,
         risk_index=estimate.risk_index,
         needs_assessor=estimate.needs_assessor,
         accepted=override is None,
     )
-    workspace, cells = monitor.workspace, fields | rating
+    cells = fields | rating
     if key is not None:
         change = {key: dict.fromkeys(RATING, "") | cells}
         return edit_register(workspace, dataset, change=change, reason=reason, proposal=proposal)[0]

@@ -127,7 +127,7 @@ def lengths(counts: Sequence[int], cut: int) -> go.Figure:
     """The paper's histogram of words per description. `customdata`: where the bar starts."""
     width = bar_width(counts)
     bars = Counter(count // width * width for count in counts)
-    figure = blank("Words in a description", "Hazards").add_bar(
+    figure = blank("Words in a description", "Hazards", 220).add_bar(
         x=[start + width / 2 for start in bars],
         y=list(bars.values()),
         customdata=list(bars),

@@ -27,6 +27,11 @@ _SAMPLED = 500
 _EXAMPLES = TypeAdapter(list[Example])
 
 
+def learned_examples(folder: Path) -> list[Example]:
+    """Of the model that is saved in `folder`."""
+    return _EXAMPLES.validate_json((folder / "precedents.json").read_bytes())
+
+
 @dataclass(frozen=True)
 class Neighbours:
     """Each is (texts, NEAREST), the closest first."""
@@ -77,7 +82,7 @@ class Precedents:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        examples = _EXAMPLES.validate_json((folder / "precedents.json").read_bytes())
+        examples = learned_examples(folder)
         with np.load(folder / "precedents.npz") as arrays:
             return cls.of(examples, arrays["embeddings"], float(arrays["unrelated"]))
 

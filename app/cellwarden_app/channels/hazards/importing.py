@@ -1,0 +1,80 @@
+"""Bringing a sheet: its columns are shown, and can be mapped, before anything is saved."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from cellwarden.hazards.cells import FIELDS
+from cellwarden.hazards.sheets import Sheet, open_sheets
+from cellwarden.media.sources import find_sources
+from cellwarden.media.tables import TABLES
+from cellwarden.media.uploads import named_as_uploaded, save_upload
+from cellwarden_app import served
+from cellwarden_app.widgets.importer import pick_files, start_import
+
+_NONE = "(none)"
+_PREVIEWED = 4
+_ACROSS = 6
+
+
+@contextmanager
+def on_disk(uploads: Sequence[UploadedFile], path: str = "") -> Iterator[tuple[list[Path], Path]]:
+    """The files' paths, and a folder to unpack into."""
+    with served.workspace().scratch() as scratch, named_as_uploaded(scratch):
+        saved = [save_upload(scratch, upload.name, upload.getbuffer()) for upload in uploads]
+        yield saved + ([served.server_path(path)] if path else []), scratch
+
+
+def first_sheets(uploads: Sequence[UploadedFile], path: str = "") -> tuple[list[Sheet], str]:
+    """Those of the first file, read once, and a key that stands for the files."""
+    key = " ".join([*(upload.file_id for upload in uploads), path])
+    if st.session_state.get("sheets read", ("",))[0] != key:
+        with on_disk(uploads[:1], "" if uploads else path) as (paths, scratch):
+            sheets = open_sheets(find_sources(paths, scratch, TABLES).sources[0], {})
+        st.session_state["sheets read"] = key, sheets
+    return st.session_state["sheets read"][1], key
+
+
+def column_input(sheet: Sheet, field: str, key: str) -> dict[str, str]:
+    """The user's choice, where it is not what the header suggests."""
+    guess = sheet.headers[sheet.columns[field]] if field in sheet.columns else _NONE
+    options = [_NONE, *sheet.headers]
+    chosen = st.selectbox(FIELDS[field], options, options.index(guess), key=f"column {field} {key}")
+    return {} if chosen == guess else {field: "" if chosen == _NONE else chosen}
+
+
+def import_form(channel: str, dataset: str, split: str | None) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        uploads, path = pick_files("CSV or Excel files", "A sheet, or a folder or zip of sheets.")
+    name = right.text_input("Dataset name", dataset, help="A new name starts a new register.")
+    right.caption(
+        "A sheet needs a description, and for training a risk index or S, F, O and A. "
+        "Importing it again adds nothing twice. Changed rows are updated, and keep their history."
+    )
+    as_test = right.checkbox("Keep these hazards for testing only", split == "test")
+    if not uploads and not path:
+        return
+    sheets, key = first_sheets(uploads, path)
+    options: dict[str, str] = {}
+    sheet = max(sheets, key=lambda sheet: len(sheet.columns))
+    if len(sheets) > 1:
+        by_name = {own.table.sheet or "": own for own in sheets}
+        if only := right.selectbox("Sheet", list(by_name), None, placeholder="All"):
+            sheet, options = by_name[only], {"sheet": only}
+    st.subheader("Which column is which", anchor=False)
+    preview = {header: sheet.texts(at)[:_PREVIEWED] for at, header in enumerate(sheet.headers)}
+    st.dataframe(preview, hide_index=True)
+    for at, field in enumerate(FIELDS):
+        if at % _ACROSS == 0:
+            columns = st.columns(_ACROSS)
+        with columns[at % _ACROSS]:
+            options |= column_input(sheet, field, f"{key} {sheet.table.sheet}")
+    st.caption("Columns that are none of these are kept among each hazard's notes.")
+    if st.button("Import", type="primary", icon=":material/upload:"):
+        start_import(
+            channel, name, uploads, path, split="test" if as_test else None, options=options
+        )

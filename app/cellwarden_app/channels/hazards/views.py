@@ -1,0 +1,103 @@
+"""The hazards channel's part of each shared page."""
+
+import streamlit as st
+
+from cellwarden.hazards import figures
+from cellwarden.hazards.examples import ENOUGH, FEWEST
+from cellwarden.hazards.paper.figures import cloud_words, word_cloud
+from cellwarden.hazards.paper.preparation import LENGTH, token_counts, tokens_of
+from cellwarden.items import TEST
+from cellwarden.prose import counted
+from cellwarden.workspace.datasets import Dataset
+from cellwarden.workspace.runs import Run
+from cellwarden_app.channels.hazards import importing, listing
+from cellwarden_app.channels.hazards.evaluation import evaluation_view
+from cellwarden_app.channels.hazards.inspecting import inspect_view
+from cellwarden_app.channels.hazards.register import downloads, register_view
+from cellwarden_app.channels.views import ChannelViews, View
+from cellwarden_app.navigation import link
+from cellwarden_app.widgets.charts import PLOTLY, chart, keys_of
+
+
+class Views(ChannelViews):
+    first_settings = ("encoder", "augment", "minutes")
+
+    def contents(self, dataset: Dataset) -> str:
+        return listing.contents(dataset)
+
+    def cover(self, dataset: Dataset) -> None:
+        figure = figures.index_counts(listing.hazards(dataset).values(), 220)
+        st.plotly_chart(figure, key=f"cover {dataset.id}", config={"staticPlot": True})
+
+    def next_step(self, dataset: Dataset, run: Run | None) -> None:
+        if not self.lessons(dataset):
+            link(
+                "register", f"Rate {FEWEST} hazards at least, better {ENOUGH}", dataset=dataset.name
+            )
+        elif run is None:
+            link("train", "Train a model on its ratings", dataset=dataset.name)
+        else:
+            link("inspect", "Estimate a new hazard", dataset=dataset.name)
+
+    def import_form(self, channel: str, dataset: str, split: str | None) -> None:
+        importing.import_form(channel, dataset, split)
+
+    def dataset_views(self) -> dict[str, View]:
+        return {"Ratings and words": _words_view}
+
+    def label(self, dataset: Dataset, heading: st.delta_generator.DeltaGenerator) -> None:
+        register_view(dataset)
+
+    def holdings(self, dataset: Dataset) -> str:
+        return listing.contents(dataset)
+
+    def exchange_views(self) -> dict[str, View]:
+        return {"Export": _export_view}
+
+    def lessons(self, dataset: Dataset) -> str | None:
+        every = listing.hazards(dataset).values()
+        rated = sum(bool(hazard.risk_index) and hazard.split != TEST for hazard in every)
+        return counted(rated, "rated hazard") if rated >= FEWEST else None
+
+    def evaluation(self, run: Run) -> None:
+        evaluation_view(run)
+
+    def inspect(self, run: Run) -> None:
+        inspect_view(run)
+
+
+def _export_view(dataset: Dataset) -> None:
+    with st.container(horizontal=True):
+        downloads(dataset)
+    st.caption(
+        "Edit either file and import it again: changed rows are updated by their ID. "
+        "The Excel file also has the history."
+    )
+
+
+def _words_view(dataset: Dataset) -> None:
+    if not (every := list(listing.hazards(dataset).values())):
+        return
+    tokens = [tokens_of(hazard.text) for hazard in every]
+    lengths, words = list(map(len, tokens)), cloud_words(token_counts(h.text for h in every))
+    left, right = st.columns(2, gap="large")
+    with left:
+        indices = chart(figures.index_counts(every, 220), f"indices {dataset.id}")
+        starts = chart(figures.lengths(lengths, LENGTH), f"lengths {dataset.id}")
+    cloud = right.plotly_chart(
+        word_cloud(words),
+        "content",
+        key=f"cloud {dataset.version}",
+        on_select="rerun",
+        config=PLOTLY,
+    )
+    chosen, width = {words[at][0] for at in keys_of(cloud)}, figures.bar_width(lengths)
+    rows = [
+        listing.row_of(hazard)
+        for hazard, own in zip(every, tokens, strict=True)
+        if (not indices or hazard.risk_index in indices)
+        and (not starts or len(own) // width * width in starts)
+        and chosen <= set(own)
+    ]
+    st.caption(f"{counted(len(rows), 'hazard')}. Click a bar or a word to narrow them down.")
+    listing.linked_rows(dataset, rows, f"listed {dataset.id} {indices} {starts} {chosen}")
