@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cellwarden.analysis.lineup import prepare_lineup as prepare_lineup
     from cellwarden.analysis.pairs import pair_matrix as pair_matrix
     from cellwarden.analysis.surveying import survey as survey
+    from cellwarden.cluster.spreading import on_cluster as on_cluster
     from cellwarden.errors import InputError as InputError
     from cellwarden.evaluating import evaluate as evaluate
     from cellwarden.evidence.case import safety_case as safety_case
@@ -33,6 +34,11 @@ if TYPE_CHECKING:
     from cellwarden.hazards.scoring import estimate_risk as estimate_risk
     from cellwarden.importing.files import import_files as import_files
     from cellwarden.masking import set_mask as set_mask
+    from cellwarden.procedure.cutting import cut_recording as cut_recording
+    from cellwarden.procedure.cutting import suggest_cuts as suggest_cuts
+    from cellwarden.procedure.cycles import list_cycles as list_cycles
+    from cellwarden.procedure.spans import compare_spans as compare_spans
+    from cellwarden.procedure.steps import name_steps as name_steps
     from cellwarden.scoring import Monitor as Monitor
     from cellwarden.scoring import score as score
     from cellwarden.signals.contamination import study_sensors as study_sensors
@@ -62,6 +68,8 @@ _HOMES = {
     "choose_sensors": "signals.stretches",
     "clever_hans": "thermal.clever_hans",
     "compare": "analysis.comparing",
+    "compare_spans": "procedure.spans",
+    "cut_recording": "procedure.cutting",
     "decide_estimate": "hazards.deciding",
     "edit_register": "hazards.register",
     "erase_recording": "workspace.erasing",
@@ -73,8 +81,11 @@ _HOMES = {
     "import_files": "importing.files",
     "label_interval": "signals.stretches",
     "latent_spaces": "analysis.latents",
+    "list_cycles": "procedure.cycles",
     "list_hazards": "hazards.register",
     "move_recording": "splitting",
+    "name_steps": "procedure.steps",
+    "on_cluster": "cluster.spreading",
     "overview": "evidence.overview",
     "pair_matrix": "analysis.pairs",
     "prepare_comparison": "analysis.comparing",
@@ -88,6 +99,7 @@ _HOMES = {
     "sign_off": "evidence.signoffs",
     "split_again": "splitting",
     "study_sensors": "signals.contamination",
+    "suggest_cuts": "procedure.cutting",
     "survey": "analysis.surveying",
     "sweep": "evidence.sweep",
     "train": "training",
