@@ -85,7 +85,7 @@ class Timing(NamedTuple):
 @dataclass(frozen=True)
 class Found:
     boxes: Boxes
-    """Surest first, down to `boxes.FAINTEST`."""
+    """Surest first, with those far under any cut."""
     timing: Timing
 
 

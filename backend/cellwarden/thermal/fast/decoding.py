@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from cellwarden.inference.networks import Array
-from cellwarden.thermal.boxes import FAINTEST, Boxes, ious, suppress
+from cellwarden.thermal.boxes import Boxes, ious, suppress
 from cellwarden.thermal.fast.pyramid import LONGEST, SHORTEST, STRIDE, UNIT
 
-_FAINTEST_LOGIT = float(np.log(FAINTEST / (1 - FAINTEST)))
+# The focal loss leaves empty ground at about 0.05. Going under 0.1 adds time and no precision.
+_FAINTEST_LOGIT = float(np.log(0.1 / 0.9))
 # Six cells answer for an object, so this is room for a crowd of 300.
 _MOST_CELLS = 2000
-_SAME_OBJECT, _VOTES = 0.5, 0.6
+_SAME_OBJECT, _VOTES = 0.55, 0.55
 
 
 def decode(outputs: Sequence[Array], scales: Sequence[Array], classes: Sequence[str]) -> Boxes:

@@ -17,7 +17,7 @@ from cellwarden.media.raw import Grey
 from cellwarden.thermal.boxes import Corners, areas, shared_areas, sides
 from cellwarden.thermal.detector import Examples
 from cellwarden.thermal.fast.pyramid import LONGEST, RATIO, SHORTEST, STRIDE, Pyramid, contrast
-from cellwarden.thermal.fast.weather import transplanted, weathered
+from cellwarden.thermal.fast.weather import cluttered, transplanted, weathered
 
 WIDTH, LEAST_HEIGHT = 192, 288
 # By a tile's side: the longest object that it takes, and how many tiles make a shelf.
@@ -26,6 +26,7 @@ _MARGIN = 8
 BACKGROUND, MISTAKES = 0.4, 0.7
 """The share of tiles cut with no object in mind, and of those, the share cut at a mistake."""
 TRANSPLANTED = 0.0
+CLUTTERED = 0.0
 ZOOM = 0.35
 _STRETCH = 0.12
 _COARSE = 0.25
@@ -114,6 +115,8 @@ class Sheets:
             if moved and (ground := self._empty_ground(side)) is not None:
                 patch = transplanted(patch, shown[there] + _MARGIN, ground, self._rng)
             patch = weathered(patch, shown[there] + _MARGIN, self._rng)
+            if self._rng.random() < CLUTTERED and (ground := self._empty_ground(side)) is not None:
+                patch = cluttered(patch, ground, self._rng)
             inner = slice(_MARGIN, -_MARGIN)
             pixels[top : top + side, left : left + side] = contrast(patch)[inner, inner]
             placed: Corners = shown + [left, top] * 2

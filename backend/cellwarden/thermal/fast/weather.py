@@ -40,6 +40,13 @@ def transplanted(patch: Grey, objects: Corners, ground: Grey, rng: np.random.Gen
     return _grey(ground + cover * (base + warmth * np.float32(rng.uniform(0.5, 1.2)) - ground))
 
 
+def cluttered(patch: Grey, ground: Grey, rng: np.random.Generator) -> Grey:
+    """With another patch's pattern laid over it, as sun and shade would lay one."""
+    return _grey(
+        patch + (ground - np.float32(cv2.mean(ground)[0])) * np.float32(rng.uniform(-0.6, 0.6))
+    )
+
+
 def _warmth(patch: Grey, objects: Corners) -> tuple[Grey, Patch, float]:
     """What stands out from the ground, a soft mask of the boxes, and the warmth of skin in them."""
     wider = np.ones((3, int(1.2 * (objects[:, 2] - objects[:, 0]).max() + 3) | 1), np.uint8)
