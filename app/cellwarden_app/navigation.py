@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from cellwarden.roles import ADMINS, ENGINEERS, LABELLERS, READERS, REVIEWERS, Role
+from cellwarden.roles import ADMINS, ENGINEERS, LABELLERS, OPERATORS, READERS, REVIEWERS, Role
 from cellwarden_app import served
 from cellwarden_app.shipped import PAGES as FOLDER
 
@@ -33,6 +33,7 @@ PAGES = {
     "inspect": Entry("Understand", "Inspect", "frame_inspect"),
     "explain": Entry("Understand", "Explain", "visibility"),
     "latent": Entry("Understand", "Latent space", "bubble_chart"),
+    "live": Entry("Safety", "Live", "videocam", OPERATORS | READERS),
     "register": Entry("Safety", "Register", "assignment"),
     "case": Entry("Safety", "Safety case", "verified_user"),
     "audit": Entry("Safety", "Audit log", "receipt_long"),

@@ -16,6 +16,7 @@ from cellwarden.workspace.folder import Workspace
 from cellwarden_app import served, studio
 from cellwarden_app.entry import main
 from cellwarden_app.guard import SameOrigin
+from cellwarden_app.live import routes as live
 from cellwarden_app.routes import ROUTES
 from cellwarden_app.shipped import CONFIG
 from cellwarden_app.signin import routes as signin
@@ -62,4 +63,4 @@ def serve(workspace: Workspace, port: int, host: str, names: Sequence[str] = ())
 
 
 def all_routes() -> list[Route]:
-    return [*ROUTES, *studio.ROUTES, *signin.ROUTES]
+    return [*ROUTES, *studio.ROUTES, *live.ROUTES, *signin.ROUTES]

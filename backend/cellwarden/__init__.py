@@ -39,6 +39,9 @@ if TYPE_CHECKING:
     from cellwarden.procedure.cycles import list_cycles as list_cycles
     from cellwarden.procedure.spans import compare_spans as compare_spans
     from cellwarden.procedure.steps import name_steps as name_steps
+    from cellwarden.monitor.guarding import guard as guard
+    from cellwarden.monitor.record import live_record as live_record
+    from cellwarden.monitor.setups import Setup as Setup
     from cellwarden.scoring import Monitor as Monitor
     from cellwarden.scoring import score as score
     from cellwarden.signals.contamination import study_sensors as study_sensors
@@ -60,6 +63,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "errors",
     "Monitor": "scoring",
+    "Setup": "monitor.setups",
     "Workspace": "workspace.folder",
     "backup": "workspace.backups",
     "check_data": "analysis.checking",
@@ -78,11 +82,13 @@ _HOMES = {
     "explain": "analysis.explaining",
     "get_layout": "thermal.layout",
     "hazard_history": "hazards.register",
+    "guard": "monitor.guarding",
     "import_files": "importing.files",
     "label_interval": "signals.stretches",
     "latent_spaces": "analysis.latents",
     "list_cycles": "procedure.cycles",
     "list_hazards": "hazards.register",
+    "live_record": "monitor.record",
     "move_recording": "splitting",
     "name_steps": "procedure.steps",
     "on_cluster": "cluster.spreading",

@@ -15,6 +15,7 @@ TITLE = "Build the demo"
 # Each takes the workspace and a `Progress`, and skips what is there already. Quick ones first.
 PARTS = [
     "cellwarden.demo.cell.building:build",
+    "cellwarden.demo.monitor.building:build",
     "cellwarden.demo.signals.building:build",
     "cellwarden.demo.hazards.building:build",
     "cellwarden.demo.thermal.building:build",

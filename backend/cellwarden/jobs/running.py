@@ -35,6 +35,7 @@ STEPS = {
     "paper split": "cellwarden.thermal.paper_split:try_paper_split",
     "spans": "cellwarden.procedure.spans:compare_spans",
     "study sensors": "cellwarden.signals.contamination:study_sensors",
+    "replay": "cellwarden.monitor.reviewing:replay",
     "survey": "cellwarden.analysis.surveying:survey",
     "sweep": "cellwarden.evidence.sweep:sweep",
     "train": "cellwarden.training:train",

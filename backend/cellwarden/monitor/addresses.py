@@ -20,6 +20,8 @@ _LOGIN = re.compile(r"^((?:[\w.+-]+:/+)?[^:/@]*:(?!//))(.+)(?=@)", re.DOTALL)
 _PARAMETER = re.compile(
     r"((?:pass(?:word|wd)?|pwd|pw|token|secret|key|auth)=)([^&]+)", re.IGNORECASE
 )
+_USB = re.compile(r"(?:usb:)?([0-9]{1,3})|(/dev/(?:video[0-9]+|v4l/by-[a-z]+/[^/]+))")
+_PORT = re.compile(r"/dev/(tty|cu\.|pts/|serial/by-[a-z]+/)[^/]+|COM[0-9]+")
 _TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 Kind = Literal["video", "rtsp", "usb", "table", "serial", "socket"]
@@ -31,6 +33,10 @@ def without_password(address: str) -> str:
 
     address = _LOGIN.sub(hidden, address)
     return _PARAMETER.sub(hidden, address) if "://" in address else address
+
+
+def names_a_file(source: str) -> bool:
+    return not ("://" in source or _USB.fullmatch(source) or _PORT.fullmatch(source))
 
 
 @dataclass(frozen=True)
@@ -104,13 +110,11 @@ class Address:
     @classmethod
     def parse(cls, source: str, folder: Path) -> Self:
         """A file that is not named in full is sought in `folder`."""
-        if usb := re.fullmatch(r"(?:usb:)?([0-9]{1,3})|(/dev/(?:video|v4l/).+)", source):
-            return cls("usb", f"usb:{usb[1]}" if usb[1] else readable(source), usb[1] or source)
-        if re.fullmatch(r"/dev/(tty|cu\.|pts/|serial/).+|COM[0-9]+", source):
-            source = f"serial://{source}"
-        if "://" not in source:
+        if names_a_file(source):
             return cls._file(source, folder)
-        url = Url.parse(source)
+        if usb := _USB.fullmatch(source):
+            return cls("usb", f"usb:{usb[1]}" if usb[1] else readable(source), usb[1] or source)
+        url = Url.parse(f"serial://{source}" if _PORT.fullmatch(source) else source)
         if url.scheme in ("rtsp", "rtsps"):
             return cls("rtsp", url.shown, url.scheme + url.whole[len(url.scheme) :])
         if url.scheme == "serial":

@@ -22,10 +22,6 @@ class ClipFrame(BaseModel, frozen=True):
     time_s: float
     score: float
 
-    @property
-    def file(self) -> str:
-        return f"{self.index:d}.jpg"
-
 
 class Clip(BaseModel, frozen=True):
     """What one source showed. Pictures are a file each; rows are all in `ROWS`."""
@@ -39,6 +35,10 @@ class Clip(BaseModel, frozen=True):
     stop: int
     """The place in `frames` of the one that stopped the line."""
     expires: datetime
+
+
+def frame_file(place: int) -> str:
+    return f"{place:d}.jpg"
 
 
 def stops_folder(workspace_folder: Path) -> Path:

@@ -20,6 +20,7 @@ class Following:
         self._judge, self._rule, self._by_cycle = judge, rule, by_cycle
         self._recent: deque[tuple[float, bool]] = deque()
         self._triggered = self._paused = False
+        self._reason = "Something is unusual"
 
     def see(self, sample: Any, time_s: float, *, cycle_ended: bool = False) -> Finding:
         """`cycle_ended`: this is the first sample after a trigger."""
@@ -51,7 +52,8 @@ class Following:
             verdict = replace(verdict, score=DOUBT, heatmap=None, fault=fault)
         self.verdict = verdict
         unsafe = bool(verdict.unsafe or verdict.fault)
-        reason = verdict.reason or "Something is unusual"
+        # The rule can hold for a frame or two after the last unsafe one.
+        reason = self._reason = verdict.reason or self._reason
         alarm = self._holds(unsafe, time_s)
         return Finding(
             self.run, float(verdict.score), unsafe, alarm, reason, verdict.fault, self._by_cycle

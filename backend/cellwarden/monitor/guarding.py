@@ -43,7 +43,7 @@ def _guard_once(
     workspace: Workspace, plan: Plan, heard: Callable[[Line], None], override: str | None
 ) -> bool:
     """Returns whether it is to start again."""
-    unsigned = plan.overridden(override)
+    plan.check_override(workspace, override)
     with plan.claimed(workspace), _told_to(heard) as say, ExitStack() as closing:
         supervisor = Supervisor(workspace, plan, say)
         books, decider = supervisor.books, supervisor.decider
@@ -55,9 +55,8 @@ def _guard_once(
             closing.callback(
                 serve_metrics(plan.setup.metrics, lambda: supervisor.ask(supervisor.status))
             )
-        if unsigned:
+        if unsigned := plan.unsigned:
             # In the record before the PLC hears anything.
-            workspace.allow("override sign-off")
             reason = f"Not signed off: {', '.join(unsigned)}. {override}"
             event = books.event(Happening("override", reason, workspace.user), decider)
             store(workspace, [Entry(session=books.session(decider), event=event)])

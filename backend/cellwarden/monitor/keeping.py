@@ -128,8 +128,8 @@ class Keeper:
             writer.writerows(rows)
             yield clips.ROWS, text.getvalue().encode()
             return
-        for frame, one in zip(clip.frames, seen, strict=True):
-            yield frame.file, to_jpeg(one.sample.load(), FRAME_QUALITY)
+        for place, one in enumerate(seen):
+            yield clips.frame_file(place), to_jpeg(one.sample.load(), FRAME_QUALITY)
             # Between frames the judge has the processor to itself.
             self._closing.wait(0.05)
         stop = seen[clip.stop]

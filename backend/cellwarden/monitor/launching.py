@@ -1,5 +1,6 @@
 """Starting a saved monitor in a process that outlives the one that asked."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -20,8 +21,7 @@ def start_monitor(workspace: Workspace, name: str, *, override: str | None = Non
     """Returns its session, once it answers."""
     workspace.allow("start monitor")
     plan = Plan.of(workspace, name)
-    if plan.overridden(override):
-        workspace.allow("override sign-off")
+    plan.check_override(workspace, override)
     before = running(workspace)
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
@@ -56,8 +56,6 @@ def start_monitor(workspace: Workspace, name: str, *, override: str | None = Non
 def take_precedence() -> None:
     """Over the dashboard and training, where the system allows it. Workers inherit it."""
     if sys.platform != "win32":
-        import os
-
         with suppress(PermissionError):
             os.nice(-10 if os.nice(0) == 0 else 0)
 

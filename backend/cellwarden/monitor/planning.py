@@ -48,8 +48,6 @@ class Plan:
         with workspace.read():
             active = [get_run(workspace, run) for run in setup.runs]
             shadows = [get_run(workspace, run) for run in dict.fromkeys(setup.shadows)]
-        if twice := [run for run in shadows if run in active]:
-            raise InputError(f"'{twice[0].name}' cannot run in shadow beside itself.")
         beside = [(shadow.name, shadowed(shadow, active).name) for shadow in shadows]
         tasks: list[Task] = []
         for source, own in zip(sources, assign(active, sources), strict=True):
@@ -74,11 +72,12 @@ class Plan:
 
     @property
     def held(self) -> str:
-        """A restart is no reset: a stop outlasts the process. Files always start afresh."""
-        last = self.previous
-        if not self.on_a_line or not last or (last.ended and not last.held):
+        """A restart is no reset: ending took the permit away. Files always start afresh."""
+        if not self.on_a_line or not (last := self.previous):
             return ""
-        return "A stop was held when the monitor last ended" if last.ended else "The monitor died"
+        if not last.ended:
+            return "The monitor died"
+        return "The monitor was started again" if last.held or last.plc else ""
 
     def in_use(self, name: str) -> RunInUse:
         run = self.runs[name]
@@ -90,17 +89,20 @@ class Plan:
             signed_off=self.signed_off[name],
         )
 
-    def overridden(self, reason: str | None) -> list[str]:
-        """The runs that would drive a real PLC with no sign-off. Refused without a reason."""
-        if not self.plc or self.plc.is_loopback:
-            return []
-        unsigned = [run for run in self.active if not self.signed_off[run]]
-        if unsigned and not (reason or "").strip():
-            raise InputError(
-                f"'{unsigned[0]}' is not signed off, and {self.plc.shown} is not on this machine. "
-                "Have it signed off, or give --override with a reason, which is recorded."
-            )
-        return unsigned
+    @property
+    def unsigned(self) -> list[str]:
+        """The runs that would drive a real PLC with no sign-off, which takes an override."""
+        real = self.plc and not self.plc.is_loopback
+        return [run for run in self.active if real and not self.signed_off[run]]
+
+    def check_override(self, workspace: Workspace, reason: str | None) -> None:
+        if self.plc and self.unsigned:
+            if not (reason or "").strip():
+                raise InputError(
+                    f"'{self.unsigned[0]}' is not signed off, and {self.plc.shown} is not on this "
+                    "machine. Have it signed off, or give --override with a reason."
+                )
+            workspace.allow("override sign-off")
 
     def changes(self) -> Iterator[str]:
         """Of model or threshold, since this monitor last ran."""

@@ -84,7 +84,7 @@ class Post:
     def tend(self, now: float) -> None:
         if now >= self._restart_at:
             self._restart_at, self.child = math.inf, self._spawn()
-        elif now - self._sign_of_life > _HUNG_S + self.task.late_s + self.task.lost_s:
+        elif now - self._sign_of_life > _HUNG_S + self.task.late_s and self.input.fault(now):
             self._sign_of_life = math.inf
             self.input.lost(HUNG)
             self.child.kill()

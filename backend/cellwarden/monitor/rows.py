@@ -89,13 +89,14 @@ def _number(cell: str) -> float:
         return math.nan
 
 
-def connect(address: Address) -> Iterator[bytes]:
+def connect(address: Address, rate: float | None) -> Iterator[bytes]:
     """Whatever has come, as soon as it has."""
+    wait_s = max(_READ_S, 4 / (rate or 0.1))
     if address.kind == "socket":
-        with socket.create_connection((address.target, address.number), _READ_S) as link:
+        with socket.create_connection((address.target, address.number), wait_s) as link:
             yield from iter(partial(link.recv, MAX_LINE), b"")
     else:
-        with serial.Serial(address.target, address.number, timeout=_READ_S, exclusive=True) as port:
+        with serial.Serial(address.target, address.number, timeout=wait_s, exclusive=True) as port:
             # A port is opened in the middle of a line.
             port.read_until(b"\n", MAX_LINE)
             yield from iter(lambda: port.read(port.in_waiting or 1), b"")

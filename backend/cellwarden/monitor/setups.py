@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from cellwarden.errors import InputError, refusal
 from cellwarden.items import clean_name
 from cellwarden.monitor.addresses import Address, without_password
+from cellwarden.monitor.plc.signals import SIMULATED, make_plc, plc_url
 from cellwarden.registry import get_channel
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.records import Ledger
@@ -97,9 +98,12 @@ def save_setup(workspace: Workspace, name: str, setup: Setup) -> Setup:
             "A password is never saved. Write ${CELLWARDEN_SECRET} in its place, and give the "
             "monitor that environment variable."
         )
-    assign([get_run(workspace, run) for run in setup.runs], _addresses(setup))
+    runs = [get_run(workspace, run) for run in setup.runs]
+    assign(runs, _addresses(setup))
     for run in setup.shadows:
-        get_run(workspace, run)
+        shadowed(get_run(workspace, run), runs)
+    if setup.plc and setup.plc != SIMULATED:
+        make_plc(plc_url(_unfilled(setup.plc)))
     sources = []
     for source, address in zip(setup.sources, _addresses(setup), strict=True):
         path = Path(address.target)
@@ -127,6 +131,16 @@ def forget_setup(workspace: Workspace, name: str) -> None:
         write.detail = {"monitor": name, "forgotten": True}
 
 
+def add_shadow(workspace: Workspace, name: str, shadow: str) -> Setup:
+    """From the saved monitor's next start."""
+    setup, run = get_setup(workspace, name), get_run(workspace, shadow)
+    shadowed(run, [get_run(workspace, active) for active in setup.runs])
+    shadows = tuple(dict.fromkeys([*setup.shadows, run.name]))
+    return _put(
+        workspace, clean_name(name, "monitor"), setup.model_copy(update={"shadows": shadows})
+    )
+
+
 def take_over(workspace: Workspace, name: str, shadow: str) -> Setup:
     """Make a shadow run the active one of a saved monitor, from its next start."""
     setup = get_setup(workspace, name)
@@ -143,17 +157,20 @@ def take_over(workspace: Workspace, name: str, shadow: str) -> Setup:
 def shadowed(shadow: Run, runs: list[Run]) -> Run:
     """The active run that a shadow stands beside: of its dataset or else, its channel."""
     alike = [run for run in runs if run.dataset.channel == shadow.dataset.channel]
+    if shadow in runs:
+        raise InputError(f"'{shadow.name}' cannot run in shadow beside itself.")
     if not alike:
         raise InputError(f"'{shadow.name}' has no {shadow.dataset.channel} run to shadow.")
     return min(alike, key=lambda run: run.dataset.id != shadow.dataset.id)
 
 
+def _unfilled(address: str) -> str:
+    """A secret is for the monitor's environment, which need not be this one."""
+    return address.replace("${CELLWARDEN_SECRET", "{CELLWARDEN_SECRET")
+
+
 def _addresses(setup: Setup) -> list[Address]:
-    # The secret is for the monitor's environment, which need not be this one.
-    masked = (
-        source.replace("${CELLWARDEN_SECRET", "{CELLWARDEN_SECRET") for source in setup.sources
-    )
-    return [Address.parse(source, Path.cwd()) for source in masked]
+    return [Address.parse(_unfilled(source), Path.cwd()) for source in setup.sources]
 
 
 def _put(workspace: Workspace, name: str, setup: Setup) -> Setup:

@@ -122,7 +122,9 @@ class Worker:
             return feeds.play(self._first, start, task.lost_s, task.late_s, again)
         if address.gives_rows:
             sensors, rate = rows.sensors_of(self._monitors[0])
-            return rows.follow_rows(partial(rows.connect, address), sensors, rate, task.lost_s)
+            return rows.follow_rows(
+                partial(rows.connect, address, rate), sensors, rate, task.lost_s
+            )
         if address.kind == "rtsp":
             return feeds.follow_camera(partial(read_rtsp, address.target), task.lost_s)
         device = int(address.target) if address.target.isdecimal() else address.target

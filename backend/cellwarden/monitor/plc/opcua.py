@@ -46,9 +46,10 @@ class Client:
     def __init__(self, url: Url) -> None:
         self._url = url
         self._ids = _nodes(url, Outputs._fields), _nodes(url, Inputs._fields)
-        self._loop = _loop()
+        self._loop: sync.ThreadLoop | None = None
 
     def connect(self) -> None:
+        self._loop = self._loop or _loop()
         client = self._client = sync.Client(_endpoint(self._url), TIMEOUT_S, tloop=self._loop)
         if self._url.user:
             client.set_user(self._url.user)

@@ -1,0 +1,1 @@
+"""The demo's line: a film of the simulated cell, guarded through a simulated PLC."""
