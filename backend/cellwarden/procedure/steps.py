@@ -1,7 +1,7 @@
 """Steps, named on one cycle and found again in any other."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -58,22 +58,22 @@ def named_steps(workspace: Workspace, dataset: Dataset) -> dict[str, Steps]:
 
 
 def reference_of(
-    model: CycleModel, named: Mapping[str, Steps], judged: Judgement
+    model: CycleModel, named: Mapping[str, Steps], judged: Judgement, among: Collection[str]
 ) -> tuple[str, list[float]] | None:
     """The correct cycle to show beside a judged one, and its time at each of `judged.times`.
 
-    It is the one of that sequence whose steps are named, or else the most typical.
+    Of its sequence's cycles `among` these: the one with named steps, or else the most typical.
     """
     if judged.sequence is None:
         return None
     cycles = model.sequences[judged.sequence]
-    name = next((name for name in cycles if name in named), next(iter(cycles)))
-    return name, np.array(cycles[name])[judged.states].tolist()
+    name = min((n for n in cycles if n in among), key=lambda n: n not in named, default=None)
+    return None if name is None else (name, np.array(cycles[name])[judged.states].tolist())
 
 
 def step_bar(model: CycleModel, named: Mapping[str, Steps], judged: Judgement) -> list[Span]:
     """The steps of a judged cycle as they were done. Empty if its sequence has none named."""
-    name, times = reference_of(model, named, judged) or ("", [])
+    name, times = reference_of(model, named, judged, named) or ("", [])
     if name not in named:
         return []
     starts = named[name].starts

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
+from cellwarden.errors import InputError
 from cellwarden.items import OK, Item
 from cellwarden.media.images import Picture, shrink
 from cellwarden.media.overlays import with_heatmap
@@ -55,9 +56,11 @@ class Viewing:
         with workspace.read():
             named = named_steps(workspace, get_dataset(workspace, then.name))
             cycles = {c.name: c for c in learning_cycles(workspace, then) if c.label == OK}
+        if not cycles:
+            raise InputError(f"The cycles that '{monitor.run.name}' learned from are erased.")
         first = next(iter(cycles.values()))
         even = np.linspace(0, first.seconds, len(judged.times)).tolist()
-        name, times = reference_of(monitor.model, named, judged) or (first.name, even)
+        name, times = reference_of(monitor.model, named, judged, cycles) or (first.name, even)
         return cls(monitor, judged, cycles[name], times, step_bar(monitor.model, named, judged))
 
     def beside(self, times: Sequence[float]) -> list[Item]:

@@ -1,21 +1,20 @@
 """From the evidence against a cycle to what went wrong, when and where."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from cellwarden.inference.networks import Array
-from cellwarden.procedure.alignment.evidence import AROUND, Evidence, Trace
+from cellwarden.procedure.alignment.evidence import AROUND, CALM, Evidence, Trace
 from cellwarden.procedure.alignment.warping import Indices, Warp, jumping_path
 from cellwarden.procedure.faults import EXCHANGED, MISSING, UNFINISHED, UNFIXED
 
 # Correct work passes no more states than this between two frames.
 STRIDE = 4
-# The strangeness of a place that looks as it should.
-CALM = 0.5
+# Fewer moving frames in a row than this may be odd by chance.
+RUN = 3
 
 
 @dataclass(frozen=True)
@@ -73,16 +72,17 @@ def diagnose(trace: Trace, limits: Evidence) -> Diagnosis:
         level = (ending.max() + CALM) / 2
         onsets["end"] = since(strangeness[:, ending.argmax()], level, "end")
 
-    moves = np.diff(states_of(trace, sequence, limits, faulty=True))
-    jumps = np.flatnonzero((moves < 0) | (moves > STRIDE)) + 1
-    if out_of_order and len(jumps):
-        onsets["jump"] = int(jumps[0])
-    if "undone" in first or not onsets:
+    path = states_of(trace, sequence, limits, faulty=True)
+    if out_of_order and (jump := _first_jump(path)) is not None:
+        onsets["jump"] = jump
+    peak = Evidence(*np.max(trace.closed(), 0) / limits)
+    if not onsets or peak.undone > max(1, peak.disorder, peak.departure):
         fault = UNFINISHED
-    elif not out_of_order:
-        fault = UNFIXED
+    elif out_of_order:
+        strays = np.array([s.costs[sequence][path[s.frame]] for s in strides]) > limits.departure
+        fault = _kind(path[frames], strays, peak, trace.window)
     else:
-        fault = _disorder_kind(moves, ended_well="end" not in first)
+        fault = UNFIXED
     began = min(onsets.values(), default=last)
     if not onsets or (fault == UNFIXED and "end" in first):
         return Diagnosis(fault, began, last, ending / limits.end)
@@ -91,10 +91,24 @@ def diagnose(trace: Trace, limits: Evidence) -> Diagnosis:
     return Diagnosis(fault, began, frames[shown], strangeness[shown] / limits.lasting)
 
 
-def _disorder_kind(moves: Sequence[int] | Indices, *, ended_well: bool) -> str:
-    """Exchanged steps are made up for later; a missing one is not."""
-    back, on = min(moves, default=0) < -STRIDE, max(moves, default=0) > STRIDE
-    return EXCHANGED if ended_well and (back or not on) else MISSING
+def _kind(path: Indices, strays: NDArray[np.bool_], peak: Evidence, step: int) -> str:
+    """`path` and `strays` are by stride, `peak` is in limits, and `step` in states."""
+    moves, run = np.diff(path, prepend=0), np.ones(RUN)
+    # Exchanged steps are made up for: the work goes back, or strays for a while, and ends well.
+    detours = moves.min() < -STRIDE or np.convolve(strays, run).max() == RUN
+    if detours and not strays[-1] and peak.end < max(1, peak.lasting / 2):
+        return EXCHANGED
+    passes_over = np.convolve(moves - np.median(moves), run).max() >= step / 2
+    return MISSING if passes_over or max(peak.disorder, peak.leap) > 1 else UNFIXED
+
+
+def _first_jump(path: Indices) -> int | None:
+    """The first frame that is out of its place."""
+    moves = np.diff(path)
+    ahead = np.flatnonzero(moves > STRIDE) + 1
+    # Work that has to be gone back to was passed over, though perhaps with no visible jump.
+    passed = [np.argmax(path > path[at + 1] + 1) for at in np.flatnonzero(moves < -STRIDE)]
+    return min(map(int, [*ahead, *passed]), default=None)
 
 
 def _onset(values: Array, level: float) -> int:

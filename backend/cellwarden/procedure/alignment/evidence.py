@@ -16,6 +16,8 @@ DEPARTING, LASTING = 6, 8
 STEP_SHARE = 0.2
 # A leap is held against this many frames before it and after it, so it is known that much late.
 AROUND = 2
+# The strangeness of a place that looks as it should.
+CALM = 0.5
 
 
 class Evidence(NamedTuple):
@@ -66,9 +68,11 @@ class Trace:
         self.window = max(DEPARTING, round(STEP_SHARE * len(routine.courses[0].means)))
         self._period_s = period_s
         self._totals: list[Costs | None] = [None] * len(routine.courses)
-        self._speeds = [0.0] * AROUND
+        self._speeds = [(0.0, 0.0)] * AROUND
         steps = np.linalg.norm(np.diff(routine.courses[0].means, axis=0), axis=1)
-        self._usual_step = float(steps.sum()) / max(1, len(steps)) + 1e-6
+        # Speeds that are no leap whatever lies around them: in phase, and in the picture.
+        self._slight = np.array([steps.sum() / max(1, len(steps)), routine.motion.still / 3]) + 1e-6
+        self._opening = np.zeros(len(routine.centre), np.float32)
         self._moved = self._last = self._point = np.empty(0, np.float32)
 
     def see(self, frame: Array, time_s: float) -> Evidence:
@@ -77,7 +81,8 @@ class Trace:
         if self.times:
             # Where the recording itself skips, the work has had the time to go further.
             periods = max(1.0, (time_s - self.times[-1]) / self._period_s)
-            self._speeds.append(float(np.linalg.norm(point - self._point)) / periods)
+            onward = float(np.linalg.norm(point - self._point))
+            self._speeds.append((onward / periods, motion.distance(frame, self._last) / periods))
         if not self.times or motion.distance(frame, self._moved) > motion.still:
             self._moved = frame
             self._stride(frame, point)
@@ -105,7 +110,8 @@ class Trace:
         sequence = int(np.argmin(ends))
         last = len(self.routine.courses[sequence].means) - 1
         strangeness = self.routine.looks[sequence].strangeness(self._last, last)
-        return sequence, float(ends[sequence]) - self.strides[-1].regret, strangeness
+        undone = float(ends[sequence]) - self.strides[-1].regret
+        return sequence, undone, strangeness - self._opening
 
     def closed(self) -> list[Evidence]:
         """The evidence at each frame, with that of the end in the last."""
@@ -121,6 +127,10 @@ class Trace:
         sequence = int(np.argmin([own.min() for own in totals]))
         state = int(totals[sequence].argmin())
         strangeness = self.routine.looks[sequence].strangeness(frame, state)
+        # What is out of place before the work begins, such as a moved box, is no fault of the work.
+        if not self.strides:
+            self._opening = np.maximum(strangeness - CALM, 0)
+        strangeness -= self._opening
         regret = float(totals[sequence][state])
         self.strides.append(Stride(len(self.times), costs, sequence, state, regret, strangeness))
 
@@ -129,4 +139,5 @@ class Trace:
         if len(near) <= 2 * AROUND:
             return 0.0
         speed = near.pop(AROUND)
-        return speed / (max(near) + self._usual_step)
+        # It takes both: a flicker moves only the picture, and the phase alone is unsteady.
+        return float(np.sqrt(np.prod(speed / (np.max(near, 0) + self._slight))))

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import cv2
 import numpy as np
-from scipy.ndimage import maximum_filter, uniform_filter1d
 
 from cellwarden.inference.networks import Array
 
 # A frame is compared with this many states either way, since no alignment is exact.
 NEAR = 2
+# Another compression of the same picture moves a description up to about this far.
+LEAST_USUAL = np.float32(0.2)
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,10 @@ class Looks:
             apart = bare._squares(seen[:, state], state).reshape(places, -1, cycles, cycles).min(1)
             apart[:, np.arange(cycles), np.arange(cycles)] = np.inf
             squares[state] = apart.min(1).mean(1)
-        usual = np.sqrt(uniform_filter1d(squares, 2 * NEAR + 1, axis=0, mode="nearest").clip(0))
+        usual = np.sqrt(cv2.blur(squares, (1, 2 * NEAR + 1)).clip(0))
         # What varies at one place may vary at the next, though no cycle so far has shown it.
-        around = maximum_filter(usual.reshape(states, *grid), (1, 3, 3)).reshape(states, places)
-        return cls(seen, (usual + around) / 2 + usual.mean() + np.float32(1e-6))
+        around = np.array([cv2.dilate(own.reshape(grid), np.ones((3, 3))).ravel() for own in usual])
+        return cls(seen, np.maximum((usual + around) / 2 + usual.mean(), LEAST_USUAL))
 
     def strangeness(self, frame: Array, state: int) -> Array:
         """(places,) For a frame of (places, depth), as multiples of the usual."""

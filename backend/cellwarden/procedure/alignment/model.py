@@ -122,10 +122,9 @@ class CycleAlignment:
             examples = Examples.of(cycles, describer.grid)
             if np.median([len(kept) for kept in examples.kept]) < FEWEST_STATES:
                 raise InputError("Nothing moves in the correct cycles: there is no work to learn.")
-            sequences = find_sequences(examples.span)
             rate, rng = settings.false_alarms_per_cycle, np.random.default_rng(settings.seed)
-            found = calibrate(examples, cycles, sequences, rate, rng, progress)
-            routine, groups = examples.learn(sequences)
+            found = calibrate(examples, cycles, find_sequences(examples.span), rate, rng, progress)
+            routine, groups = examples.learn(found.sequences)
         timings = [
             {
                 chosen[cycle].name: [round(times[cycle][at], 3) for at in examples.kept[cycle][own]]
@@ -133,12 +132,12 @@ class CycleAlignment:
             }
             for group in groups
         ]
-        used = {cycle for sequence in sequences for cycle in sequence}
+        used = {cycle for sequence in found.sequences for cycle in sequence}
         return Fitted(
             cls(view, describer, routine, Learned(fps=fps, limits=found.limits, sequences=timings)),
             [score_of(evidence, found.limits) for evidence in found.held_out],
             [score_of(evidence, found.limits) for evidence in found.edited],
-            f"It learned {counted(len(sequences), 'correct sequence')} from "
+            f"It learned {counted(len(groups), 'correct sequence')} from "
             f"{counted(len(used), 'cycle')}. A cycle is faulty above 1.",
             [chosen[at] for at in range(len(cycles)) if at not in used],
             {"Resolution": "{}×{}".format(*size), "Frames a second": fps},

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import eigh
-from scipy.ndimage import uniform_filter1d
 
 from cellwarden.inference.networks import Array
 from cellwarden.procedure.alignment.warping import Costs, Indices, Warp, squared_distances
@@ -68,7 +67,7 @@ class Span:
         """(landmarks, components) Products to the principal components of these cycles alone."""
         own = np.flatnonzero(np.isin(self.owners[:, 0], learned))
         gram = np.array([self.products[cycle][at, own] for cycle, at in self.owners[own]])
-        sizes, axes = eigh(gram, driver="evd")
+        sizes, axes = np.linalg.eigh(gram)
         # A third of the frames at most: the lesser components of a few cycles are their noise.
         kept = slice(-max(1, min(COMPONENTS, len(own) // 3)), None)
         components = np.zeros((len(self.owners), len(sizes[kept])), np.float32)
@@ -101,9 +100,11 @@ def _discriminants(tracks: dict[int, Array], residuals: NDArray[np.floating]) ->
     # Few cycles show few of the ways in which cycles differ, so all others are allowed some.
     shrinkage = min(1.0, 0.25 + 1.5 / len(tracks))
     even = (np.trace(noise) + 1e-3 * np.trace(total)) / len(noise) + 1e-12
-    ratios, axes = eigh(total, (1 - shrinkage) * noise + shrinkage * even * np.eye(len(noise)))
+    sizes, axes = np.linalg.eigh(noise)
+    whiten = axes / np.sqrt((1 - shrinkage) * sizes.clip(0) + shrinkage * even)
+    ratios, axes = np.linalg.eigh(whiten.T @ total @ whiten)
     telling = np.sqrt(1 - 1 / np.maximum(ratios, 1.01))
-    return (axes * telling)[:, -DIMENSIONS:].astype(np.float32)
+    return (whiten @ axes * telling)[:, -DIMENSIONS:].astype(np.float32)
 
 
 def _group(cycles: list[int], points: dict[int, Array]) -> Group:
@@ -113,7 +114,7 @@ def _group(cycles: list[int], points: dict[int, Array]) -> Group:
         frames = np.array([np.arange(len(means)), *(warp.frames for warp in warps)])
         aligned = _aligned(cycles, frames, points)
         means = aligned.mean(0)
-    spreads = uniform_filter1d(aligned.var(0, ddof=1).sum(1), 5, mode="nearest")
+    spreads = cv2.blur(aligned.var(0, ddof=1).sum(1)[None], (5, 1))[0]
     trust = len(cycles) / (len(cycles) + 4)
     spreads = trust * spreads + (1 - trust) * spreads.mean()
     # No frame is expected nearer to a state than halfway to the next.
