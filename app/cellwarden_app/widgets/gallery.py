@@ -8,6 +8,7 @@ import streamlit as st
 
 from cellwarden.items import Item
 from cellwarden.prose import counted, label_name
+from cellwarden.registry import get_channel
 from cellwarden.workspace.datasets import Dataset
 from cellwarden_app.navigation import go_to
 from cellwarden_app.routes import picture_url
@@ -39,13 +40,14 @@ def gallery(
             )
             st.caption(f"Page {page:,} of {pages:,}; {counted(len(frames), 'frame')}")
     query = {"dataset": dataset.name} | ({"run": run} if run else {})
+    by_boxes = get_channel(dataset.channel).labelled_by_boxes
     tiles = [
         {
             "id": frame.id,
             "picture": picture_url(frame.sha256, run=run),
             "shape": f"{frame.width} / {frame.height}",
             "href": f"/inspect?{urlencode(query | {'frame': frame.id})}",
-            "title": label_name(frame.label),
+            "title": "" if by_boxes else label_name(frame.label),
             "aside": f"{scores[frame.id]:.3g}" if scores else frame.split,
             "place": place_of(frame),
         }

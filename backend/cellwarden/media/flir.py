@@ -54,7 +54,7 @@ def _counts(record: memoryview) -> NDArray[np.uint16]:
     width, height = struct.unpack_from(f"{order}HH", record, 2)
     if not 0 < width * height <= _MOST_PIXELS:
         raise ValueError
-    if data[:4] != b"\x89PNG":
+    if bytes(data[:4]) != b"\x89PNG":
         return np.frombuffer(data, f"{order}u2", width * height).reshape(height, width)
     with Image.open(io.BytesIO(data), formats=["PNG"]) as png:
         if png.size != (width, height):

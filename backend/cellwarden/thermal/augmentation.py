@@ -21,11 +21,12 @@ def augmented(example: Example, rng: np.random.Generator) -> Example:
     kept = 1 - rng.uniform(0, LARGEST_CROP)
     size = np.maximum(1, np.rint([width * kept, height * kept])).astype(int)
     x, y = rng.integers(0, [width, height] - size + 1)
-    grey = cv2.resize(grey[y : y + size[1], x : x + size[0]], (width, height))
+    cropped = cv2.resize(grey[y : y + size[1], x : x + size[0]], (width, height))
     whole = (boxes.corners - [x, y, x, y]) * np.tile([width, height] / size, 2)
     inside = whole.clip(0, [width, height, width, height])
     boxes = boxes.moved(inside)[areas(inside) > _LEAST_IN_VIEW * areas(whole)]
-    grey = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.01, LARGEST_BLUR * max(width, height) / 2))
+    sigma = rng.uniform(0, LARGEST_BLUR * max(width, height) / 2) + 0.01
+    grey = np.asarray(cv2.GaussianBlur(cropped, (0, 0), sigma), np.uint8)
     specks = rng.random(grey.shape) < rng.uniform(0, MOST_NOISE)
     grey[specks] = rng.choice([0, 255], int(specks.sum()))
     return Example(grey, boxes)

@@ -25,7 +25,8 @@ class Floor:
             areas = (np.linalg.det(np.subtract([b, c], a)) for a, b, c in combinations(points, 3))
             if min(map(abs, areas)) <= _FLAT * span**2:
                 raise ValueError(f"three of the four floor points are on one line {where}")
-        matrix = cv2.getPerspectiveTransform(*(np.array(p, np.float32) for p in (picture, metres)))
+        seen, measured = np.array([picture, metres], np.float32)
+        matrix = cv2.getPerspectiveTransform(seen, measured)
         depths = np.column_stack([picture, np.ones(4)]) @ matrix[2]
         if depths.min() * depths.max() <= 0:
             raise ValueError(

@@ -7,7 +7,7 @@ import streamlit as st
 from numpy.typing import NDArray
 from streamlit.delta_generator import DeltaGenerator
 
-from cellwarden.items import Box, Item
+from cellwarden.items import TEST, Box, Item
 from cellwarden.media.images import Picture, shrink
 from cellwarden.thermal import figures, inspecting
 from cellwarden.thermal.boxes import NO_BOXES, Boxes
@@ -17,6 +17,7 @@ from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.originals import temperatures
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
+from cellwarden_app.in_hand import held, hold
 from cellwarden_app.navigation import link
 from cellwarden_app.routes import FULL
 from cellwarden_app.widgets.charts import PLOTLY
@@ -30,6 +31,10 @@ def frames_view(
     run: Run, dataset: Dataset, boxes: Mapping[int, Sequence[Box]], top: DeltaGenerator
 ) -> None:
     workspace = served.workspace()
+    items = served.items(dataset)
+    if held("frame") not in map(str, items):
+        busiest = max(items.values(), key=lambda i: (i.split == TEST, len(boxes.get(i.id, ()))))
+        hold("frame", str(busiest.id))
     frames, at = pick_frame(dataset, run)
     frame = frames[at]
     seen = inspecting.sight(served.viewer(run.name).monitor, frames, at)

@@ -80,8 +80,8 @@ def photograph(
         for thing, (low, high, whole), seen in zip(things, outlines, shown, strict=False)
         if thing.label and seen >= _LEAST_IN_VIEW * whole
     ]
-    frame = cv2.resize(canvas, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
-    frame = cv2.GaussianBlur(frame, (0, 0), 0.7)
+    sharp = cv2.resize(canvas, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
+    frame = np.asarray(cv2.GaussianBlur(sharp, (0, 0), 0.7), np.float32)
     frame += _SENSOR_NOISE_K * (
         rng.standard_normal(frame.shape, np.float32) + rng.normal(size=WIDTH)
     )

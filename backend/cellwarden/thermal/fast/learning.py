@@ -46,7 +46,7 @@ class _Learner:
 def learn(network: Network, stock: Stock, schedule: Schedule, seed: int) -> Network:
     """A running average of the weights, ready to judge."""
     device = "cuda" if has_cuda() else "cpu"
-    network.to(device, memory_format=torch.channels_last)
+    network.to(device).to(memory_format=torch.channels_last)
     learners = [
         _Learner(network, Sheets(stock, rng), device)
         for rng in np.random.default_rng(seed).spawn(LEARNERS)

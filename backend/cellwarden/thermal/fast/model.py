@@ -30,8 +30,8 @@ _NETWORK = "network.xml"
 _STEPS_AN_OBJECT, _MOST_STEPS_AN_OBJECT = 3, 30
 _FEWEST_STEPS, _MOST_STEPS = 300, 10_000
 _RANGING_FRAMES, _CHECKED_FRAMES = 12, 48
-# Tracing, rounding and checking the network, on two cores.
-_COMPILING_S = 7.0
+# On two cores: tracing and rounding the network, and judging a pixel with it.
+_COMPILING_S, _PIXEL_S = 3.0, 1.5e-7
 
 
 class FastSettings(DetectorSettings):
@@ -91,14 +91,15 @@ class FastDetector(Detector):
         if examples.deadline:
             steps = _MOST_STEPS_AN_OBJECT * len(stock.objects)
         steps = settings.steps or max(_FEWEST_STEPS, steps)
-        schedule = Schedule(steps, examples.sparing(_COMPILING_S), progress)
+        width, height = pyramid.sizes(pyramid.width, pyramid.height)[0]
+        judging = (3 * _CHECKED_FRAMES + len(examples.validation)) * width * height * _PIXEL_S
+        schedule = Schedule(steps, examples.sparing(_COMPILING_S + judging), progress)
         learned = learning.learn(start, stock, schedule, settings.seed)
 
         progress.step("Compiling the network")
         graph = trace(learned.folded(), [1, 1, 64, 64])
         graph.reshape([1, 1, -1, -1])
         detector = cls(examples.classes, pyramid, CpuNetwork(graph))._lowered(examples)
-        width, height = pyramid.sizes(pyramid.width, pyramid.height)[0]
         detector.facts = {
             "Started from": f"{tagged(settings.encoder)}, pretrained",
             "Finest level": f"{width}×{height}",

@@ -79,4 +79,4 @@ def network_input(level: Grey) -> NDArray[np.float32]:
     """(1, 1, height, width), padded on the right and below to what the network's strides need."""
     below, right = (-side % _DEEPEST_STRIDE for side in level.shape)
     padded = cv2.copyMakeBorder(contrast(level), 0, below, 0, right, cv2.BORDER_CONSTANT)
-    return np.asarray(padded)[None, None]
+    return np.asarray(padded, np.float32)[None, None]

@@ -23,10 +23,10 @@ def weathered(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:
     else:
         curve = 255 * (_LEVELS / 255) ** math.exp(rng.uniform(-0.4, 0.4))
     gain = math.exp(rng.uniform(-0.7, 0.35)) * (-1 if rng.random() < INVERTED else 1)
-    shown = np.asarray(cv2.LUT(patch, (curve * gain).astype(np.float32)))
+    shown = np.asarray(cv2.LUT(patch, (curve * gain).astype(np.float32)), np.float32)
     shown += rng.uniform(70, 180) - cv2.mean(shown)[0]
     if rng.random() < BLURRED:
-        shown = cv2.GaussianBlur(shown, (0, 0), rng.uniform(0.4, 1.1))
+        cv2.GaussianBlur(shown, (0, 0), rng.uniform(0.4, 1.1), shown)
     if rng.random() < NOISY:
         shown += rng.standard_normal(shown.shape, np.float32) * rng.uniform(0, 3)
     return _grey(shown)
@@ -72,5 +72,5 @@ def _faded(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:
     return _grey(patch + inside * change)
 
 
-def _grey(levels: NDArray[np.generic]) -> Grey:
-    return np.asarray(cv2.convertScaleAbs(cv2.max(levels, 0.0)))
+def _grey(levels: NDArray[np.floating]) -> Grey:
+    return np.asarray(cv2.convertScaleAbs(np.maximum(levels, 0)), np.uint8)

@@ -7,6 +7,7 @@ downloads, so the rest of the product never does. This is the only module that u
 import os
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ def main(folder: Path) -> None:
     import torch
 
     threads = torch.get_num_threads()
-    import ultralytics
+    ultralytics = import_module("ultralytics")
 
     # `sync` is its analytics. The other switches are loggers that report to their own services.
     ultralytics.settings.update({k: False for k, v in ultralytics.settings.items() if v is True})
