@@ -1,6 +1,6 @@
 """What every model is given, and what it gives back."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
@@ -34,8 +34,8 @@ class Footage:
     read: Callable[[Item], Picture]
     """Decodes one frame. Safe to call from several threads."""
     mask: Mask | None = None
-    earlier: Callable[[Collection[str]], Sequence[tuple[str, Path]]] = lambda models: ()
-    """The runs of these models that were given this same footage: name and saved model."""
+    earlier: Sequence[tuple[str, Path]] = ()
+    """The runs of the models that it `builds_on` which had this same footage: name, saved model."""
 
 
 @dataclass(frozen=True)

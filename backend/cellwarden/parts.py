@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from cellwarden.cluster.fitting import fit
 from cellwarden.evaluation.alarm import AlarmRule, AlarmSettings
 from cellwarden.evaluation.headline import BaseReport, Headline
 from cellwarden.items import Item
@@ -37,6 +38,9 @@ class Lesson:
     folder: Path
     """For the run's files. The model is saved into its `model` folder, which exists."""
     progress: Progress
+
+    def fit(self, lessons: Any) -> Any:
+        return fit(self.model, lessons, self.settings, self.progress, self.workspace.media)
 
 
 class Training(Protocol):

@@ -1,7 +1,9 @@
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import httpx
-import oidc_provider_mock
 from playwright.sync_api import expect
 
 from cellwarden.access import accounts
@@ -88,7 +90,7 @@ def test_an_auditor_follows_a_figure_judges_blind_signs_and_takes_the_pack(page,
     add_accounts(evaluated, [Role.AUDITOR])
     sign_in(page, f"{serve(evaluated).url}/case?view=Criteria", "auditor")
     expect(page.get_by_text("Record 297 more independent events")).to_be_visible()
-    expect(page.locator("a:has(img)")).to_have_count(5)
+    expect(page.locator("a:has(img)")).to_have_count(4)
 
     page.get_by_role("radio", name="Blind sample").click()
     page.get_by_label("Frames").fill("1")
@@ -111,28 +113,29 @@ def test_an_auditor_follows_a_figure_judges_blind_signs_and_takes_the_pack(page,
     expect(page.get_by_text("The pack is whole")).to_be_visible()
 
 
-def test_signing_in_through_a_provider(serve, workspace, monkeypatch):
-    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-    monkeypatch.setenv("CELLWARDEN_OIDC_SECRET", "the client's secret")
-    with oidc_provider_mock.run_server_in_thread() as provider:
-        issuer = f"http://localhost:{provider.server_port}"
-        accounts.set_provider(workspace, accounts.Provider(issuer=issuer, client_id="cellwarden"))
-        accounts.set_account(workspace, "local@cell.test", ["admin"], PASSWORD)
-        accounts.set_account(workspace, "known@cell.test", ["engineer"])
-        url = serve(workspace).url
+def test_signing_in_through_a_provider(serve, workspace, monkeypatch, tmp_path, request):
+    monkeypatch.setenv("CELLWARDEN_OIDC_SECRET", secret := "the-secret-of-the-client")
+    accounts.set_account(workspace, "local@cell.test", ["admin"], PASSWORD)
+    url, script = serve(workspace).url, Path(__file__).parents[1] / "oidc_provider.py"
+    command = [sys.executable, script, tmp_path, secret, f"{url}/sign-in/back"]
+    provider = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+    request.addfinalizer(provider.kill)
+    issuer = provider.stdout.readline().strip()
+    accounts.set_provider(workspace, accounts.Provider(issuer=issuer, client_id="cellwarden"))
+    accounts.set_account(workspace, "known@cell.test", ["engineer"])
 
-        def through(email, verified=True, browser_changes=False):
-            with httpx.Client(base_url=url, trust_env=False) as client:
-                claims = {"email": email, "email_verified": verified}
-                client.put(f"{issuer}/users/someone", json=claims).raise_for_status()
-                there = client.get("/sign-in/oidc?next=//elsewhere.test").headers["location"]
-                back = client.post(there, data={"sub": "someone"}).headers["location"]
-                if browser_changes:
-                    client.cookies.clear()
-                answer = client.get(back)
-                return answer.headers.get("location"), client.get("/api/pictures/x").status_code
+    def through(email, browser_changes=False):
+        """Where it leads, and what a picture that does not exist then answers."""
+        with httpx.Client(base_url=url, trust_env=False) as client:
+            client.get(f"{issuer.removesuffix('/o')}/become/{email}").raise_for_status()
+            there = client.get("/sign-in/oidc?next=//elsewhere.test").headers["location"]
+            back = client.get(there).headers["location"]
+            if browser_changes:
+                client.cookies.clear()
+            answer = client.get(back)
+            return answer.headers.get("location"), client.get("/api/pictures/x").status_code
 
-        assert through("Known@cell.test") == ("/", 404)
-        assert through("known@cell.test", verified=False) == (None, 401)
-        assert through("known@cell.test", browser_changes=True) == (None, 401)
-        assert through("local@cell.test") == through("unknown@cell.test") == (None, 401)
+    assert through("Known@cell.test") == ("/", 404)
+    assert through("known@cell.test?first_name=unverified") == (None, 401)
+    assert through("known@cell.test", browser_changes=True) == (None, 401)
+    assert through("local@cell.test") == through("unknown@cell.test") == (None, 401)

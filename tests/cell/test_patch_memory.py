@@ -9,6 +9,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import scenes
+from cellwarden.cell.disturbances import shifted
 from cellwarden.cell.folds import assign_folds, clear_of_cuts
 from cellwarden.cell.framing import Framing
 from cellwarden.cell.patch_memory import model as patch_memory
@@ -141,6 +142,15 @@ def test_no_pixel_outside_the_mask_reaches_the_view(size):
     assert np.array_equal(framing.view(picture), framing.view(changed))
     rows, columns = framing.spread(np.ones(framing.grid, np.float32)).shape
     assert columns / rows == pytest.approx(size[0] / size[1], rel=0.25)
+
+
+def test_a_creep_brings_in_what_stood_just_outside_the_mask():
+    scenery, mask = np.full((200, 300, 3), 90, np.uint8), np.zeros((200, 300), bool)
+    mask[40:160, 60:240], scenery[:, 54:60] = True, 250  # a fence along the mask's left edge
+    framing, creep = Framing.choose(300, 200, mask, 0.1), np.array([0.02, -0.01])
+    crept = framing.crept(framing.view(scenery), scenery, creep)
+    assert crept[:, :4].min() == 250
+    assert np.abs(crept.astype(int) - framing.view(shifted(scenery, creep))).mean() < 1
 
 
 def test_the_search_finds_scipy_s_distances():

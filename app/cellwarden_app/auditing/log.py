@@ -52,7 +52,9 @@ def log_view() -> None:
         hide_index=True,
         height=520 if len(entries) > 14 else "auto",
     )
-    st.caption(f"Page {page:,} of {pages:,}; {count:,} fit. The last hash is `{last.hash}`.")
+    st.caption(
+        f"Page {page:,} of {pages:,} of the entries that fit. The last hash is `{last.hash}`."
+    )
     if served.may("verify") and st.button("Verify the workspace", icon=":material/verified:"):
         with progress_bar() as progress:
             faults = cellwarden.verify(workspace, progress)

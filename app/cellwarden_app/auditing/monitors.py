@@ -22,7 +22,7 @@ from cellwarden_app.widgets.jobs import launch, show_jobs, step
 from cellwarden_app.widgets.settings_form import settings_inputs
 from cellwarden_app.widgets.words import plain, status_badge
 
-_CITED, _PICTURES = 200, 5
+_CITED, _PICTURES = 200, 4
 
 
 def criteria_view(found: Assurance) -> None:

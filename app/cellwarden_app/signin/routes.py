@@ -3,7 +3,6 @@
 import logging
 import os
 import re
-import secrets
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -22,12 +21,8 @@ from cellwarden_app.widgets.assets import asset
 
 SECRET_VARIABLE = "CELLWARDEN_OIDC_SECRET"
 _LONGEST_FORM = 16_384
-_MOST_PENDING = 1000
-_PENDING_COOKIE = "cellwarden-pending"
 
 _doorkeeper = Doorkeeper()
-# What a visitor left with, by their cookie, until the provider sends them back.
-_pending: dict[str, dict[str, Any]] = {}
 
 
 def _form(onward: str, error: str = "", status: int = 200) -> Response:
@@ -42,15 +37,12 @@ def _onward(asked: str | None) -> str:
     return asked if asked and re.fullmatch(r"/[a-z]*(\?[!-~]*)?", asked) else "/"
 
 
-def _set_cookie(request: Request, response: Response, name: str, value: str) -> Response:
-    secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
-    response.set_cookie(name, value, VISIT_S, secure=secure, httponly=True, samesite="lax")
-    return response
-
-
 def _enter(request: Request, account: Account, onward: str) -> Response:
     VISITS.end(request.cookies.get(VISITS.cookie))
-    return _set_cookie(request, RedirectResponse(onward, 303), VISITS.cookie, VISITS.begin(account))
+    response, token = RedirectResponse(onward, 303), VISITS.begin(account)
+    secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+    response.set_cookie(VISITS.cookie, token, VISIT_S, secure=secure, httponly=True, samesite="lax")
+    return response
 
 
 async def _sign_in(request: Request) -> Response:
@@ -105,18 +97,14 @@ async def _through_provider(request: Request) -> Response:
 
 
 async def _leave(request: Request, provider: Provider) -> Response:
-    key = secrets.token_urlsafe(32)
-    _pending[key] = request.scope["session"] = {"next": _onward(request.query_params.get("next"))}
-    if len(_pending) > _MOST_PENDING:
-        del _pending[next(iter(_pending))]
+    # Streamlit keeps the session in a signed cookie, where the client puts its state and nonce.
+    request.session["next"] = _onward(request.query_params.get("next"))
     back = request.url.replace(path="/sign-in/back", query="")
     back = back.replace(scheme=request.headers.get("x-forwarded-proto", back.scheme))
-    response = await _client(provider).authorize_redirect(request, str(back))
-    return _set_cookie(request, response, _PENDING_COOKIE, key)
+    return await _client(provider).authorize_redirect(request, str(back))
 
 
 async def _come_back(request: Request, provider: Provider) -> Response:
-    left = request.scope["session"] = _pending.pop(request.cookies.get(_PENDING_COOKIE, ""), {})
     claims = (await _client(provider).authorize_access_token(request))["userinfo"]
     name = str(claims.get(provider.claim, ""))
     if provider.claim == "email" and claims.get("email_verified") is not True:
@@ -125,7 +113,7 @@ async def _come_back(request: Request, provider: Provider) -> Response:
     # An account with a password is not the provider's to give away.
     if account is None or account.password_hash:
         raise InputError(f"'{name}' has no account here that signs in this way. Ask the admin.")
-    return _enter(request, account, left["next"])
+    return _enter(request, account, request.session.pop("next"))
 
 
 ROUTES = [

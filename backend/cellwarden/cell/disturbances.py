@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cellwarden.media.images import Picture
 
@@ -26,11 +26,10 @@ def disturb(
 ) -> Picture:
     """A copy under a random ordinary change. `creep` is the most it moves, across and down."""
     height, width = picture.shape[:2]
-    shift = rng.uniform(-1, 1, 2) * creep * (width, height)
+    shift = rng.uniform(-1, 1, 2) * creep
     # Nobody knows what a creep brings in at the edge, so the guess at it varies.
     border = (cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT)[rng.integers(2)]
-    move = np.column_stack([np.eye(2), shift])
-    moved = cv2.warpAffine(picture, move, (width, height), borderMode=border)
+    moved = shifted(picture, shift, border)
     knots = rng.integers(2, 4)
     light = rng.uniform(*BRIGHTNESS) * (1 + rng.uniform(-UNEVENNESS, UNEVENNESS, (knots, knots, 1)))
     light = (light * (1 + rng.uniform(-CAST, CAST, 3))).astype(np.float32)
@@ -38,6 +37,13 @@ def disturb(
     top, left = rng.integers(0, _SPARE, 2)
     grain = _grain(height, width)[top : top + height, left : left + width]
     return np.asarray(cv2.addWeighted(lit, 1, grain, rng.uniform(0, NOISE), 0, dtype=cv2.CV_8U))
+
+
+def shifted(picture: Picture, shares: ArrayLike, border: int = cv2.BORDER_REPLICATE) -> Picture:
+    """Moved right and down by these shares of its width and height."""
+    size = picture.shape[1], picture.shape[0]
+    move = np.column_stack([np.eye(2), np.multiply(shares, size)])
+    return np.asarray(cv2.warpAffine(picture, move, size, borderMode=border), np.uint8)
 
 
 _SPARE = 64

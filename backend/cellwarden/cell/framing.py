@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from cellwarden.cell.disturbances import shifted
 from cellwarden.cell.exposure import expose
 from cellwarden.errors import InputError
 from cellwarden.inference.networks import Array
@@ -87,6 +88,20 @@ class Framing:
         if self.mask is None:
             return small
         return np.asarray(cv2.remap(small, region.sources, np.empty(0), cv2.INTER_NEAREST))
+
+    def crept(self, view: Picture, scenery: Picture, shares: NDArray[np.float64]) -> Picture:
+        """The view from a camera that has crept by these shares of the whole picture.
+
+        The mask stays put, so what stood just outside it comes in. `scenery` shows what that is.
+        """
+        height, width = scenery.shape[:2]
+        within = shares * self.zoom(width, height)
+        known = shifted(self.inside, within, cv2.BORDER_CONSTANT)
+        joined = np.where(
+            known[..., None], shifted(view, within), self.view(shifted(scenery, shares))
+        )
+        sources = self._region(width, height).sources
+        return np.asarray(cv2.remap(joined, sources, np.empty(0), cv2.INTER_NEAREST))
 
     def zoom(self, width: int, height: int) -> tuple[float, float]:
         """The size of a picture of this size, across and down, as a multiple of its view's box."""

@@ -1,7 +1,6 @@
 """Fitting a model of the cell, setting its alarm rule, and trying it on pasted people."""
 
 from collections.abc import Collection
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -34,13 +33,10 @@ def train(lesson: Lesson) -> Trained:
             f"'{dataset.name}' has no frame labelled Ok outside its test split. "
             "Import footage of normal work with the label 'ok'."
         )
-    footage = Footage(
-        frames,
-        lambda frame: workspace.media.picture(frame.sha256),
-        mask,
-        partial(_earlier_runs, workspace, dataset),
-    )
-    fitted: Fitted = lesson.model.fit(footage, lesson.settings, progress)
+    media = workspace.media
+    earlier = _earlier_runs(workspace, dataset, getattr(lesson.model, "builds_on", ()))
+    footage = Footage(frames, lambda frame: media.picture(frame.sha256), mask, earlier)
+    fitted: Fitted = lesson.fit(footage)
     progress.step("Setting the threshold")
     held_out = fitted.held_out
     rule = calibrate(held_out, lesson.alarm)

@@ -53,8 +53,9 @@ class Assurance:
         if not self.judgements:
             return f"'{self.run.name}' guards nothing, so it has no acceptance criteria."
         counts = [judgement.status for judgement in self.judgements]
-        parts = [f"{counts.count(status)} {status}" for status in dict.fromkeys(counts)]
-        return f"Acceptance criteria of '{self.run.name}': {', '.join(parts)}."
+        verbs = {"met": "meets", "not met": "fails", "not enough evidence": "lacks evidence for"}
+        parts = [f"{verb} {counts.count(s)}" for s, verb in verbs.items() if s in counts]
+        return f"Of its {len(counts)} criteria, '{self.run.name}' {' and '.join(parts)}."
 
     @property
     def distance(self) -> Distance | None:

@@ -98,7 +98,7 @@ def _judge(tally: Tally, criteria: Criteria) -> list[Judgement]:
         _one(
             Figure(title="Worst response time", value=slowest, low=slowest, unit="seconds"),
             criteria.response_s,
-            f"the slowest of {timed:,}",
+            f"slowest of {timed:,}",
             f"Record {counted(more_timed, 'more timed event')}." * (more_timed > 0),
         ),
     ]
@@ -111,7 +111,7 @@ def _one(figure: Figure, limit: float, counts: str, needs: str) -> Judgement:
     return Judgement(
         criterion=figure.title,
         limit=figure.show(limit),
-        measured=str(figure) if figure.value is None else f"{figure}: {counts}",
+        measured=str(figure) if figure.value is None else f"{counts}: {figure}",
         status=status,
         needs=needs,
     )

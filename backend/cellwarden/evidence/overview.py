@@ -25,7 +25,7 @@ class Line:
     in_use: bool
     figure: Figure | None
     trend: list[float]
-    """That figure over the dataset's runs of the same model, oldest first."""
+    """That figure over the dataset's runs of the same model, up to this one."""
     false_stops: str
     labelled: float
     open_findings: int
@@ -74,7 +74,9 @@ def overview(workspace: Workspace) -> Overview:
             usual = [r for r in own if r.record.model == get_channel(dataset.channel).default_model]
             shown: list[Run | None] = [run for run in own if run.name in used]
             for run in shown or [*(usual or own)[-1:]] or [None]:
-                kin = [r for r in own if run and r.record.model == run.record.model]
+                kin = [
+                    r for r in own if run and r.record.model == run.record.model and r.id <= run.id
+                ]
                 firsts = [_first(reports.get(other.id)) for other in kin]
                 report = reports.get(run.id) if run else None
                 lines.append(

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from pydantic import BaseModel
 
+from cellwarden.cell.disturbances import shifted
 from cellwarden.cell.estimate import Paster
 from cellwarden.errors import InputError
 from cellwarden.evaluation.splits import grouped
@@ -47,20 +48,13 @@ def _noise(picture: Picture, levels: float) -> Picture:
     return (picture + grain).round().clip(0, 255).astype(np.uint8)
 
 
-def _shift(picture: Picture, share: float) -> Picture:
-    height, width = picture.shape[:2]
-    move = np.array([[1, 0, share * width], [0, 1, share * height]])
-    moved = cv2.warpAffine(picture, move, (width, height), borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(moved, np.uint8)
-
-
 # What changes, how a level reads, and the levels from mild to harsh.
 CHANGES: dict[str, tuple[Callable[[Picture, float], Picture], str, tuple[float, ...]]] = {
     "Less light": (_light, "{:g} times", (0.7, 0.5, 0.3, 0.1)),
     "More light": (_light, "{:g} times", (1.2, 1.5, 2, 3)),
     "Blur": (_blur, "{:.1%} of the height", (0.002, 0.005, 0.01, 0.02)),
     "Noise": (_noise, "{:g} grey levels", (4, 8, 16, 32)),
-    "Shift": (_shift, "{:.0%} of the picture", (0.01, 0.02, 0.04, 0.08)),
+    "Shift": (shifted, "{:.0%} of the picture", (0.01, 0.02, 0.04, 0.08)),
 }
 
 

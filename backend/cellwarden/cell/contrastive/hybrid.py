@@ -17,13 +17,12 @@ from cellwarden.inference.weights import tagged, weights_file
 from cellwarden.models import Fitted, Footage
 from cellwarden.progress import Progress
 
-_WITH_ENCODERS = ("contrastive", "hybrid")
-
 
 class Hybrid(LatentModel):
     """Joins two contrastive encoders. Trained ones are reused; give each new one 3 minutes."""
 
     Settings: ClassVar[type[HybridSettings]] = HybridSettings
+    builds_on = ("contrastive", "hybrid")
 
     @classmethod
     def fit(cls, footage: Footage, settings: HybridSettings, progress: Progress) -> Fitted:
@@ -62,7 +61,7 @@ def _trained_before(
     wanted = fingerprint(read_cutouts(settings.cutouts)), framing.width, framing.height
     found = [
         (Manifest.read(folder), run, folder)
-        for run, saved in reversed(footage.earlier(_WITH_ENCODERS))
+        for run, saved in reversed(footage.earlier)
         for folder in encoder_folders(saved)
     ]
     # Among equals the oldest comes last, and that is the run that trained it.

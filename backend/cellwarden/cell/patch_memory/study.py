@@ -4,7 +4,6 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,8 +23,9 @@ from cellwarden.errors import InputError
 from cellwarden.inference.encoders import Stages
 from cellwarden.inference.networks import CpuNetwork
 from cellwarden.items import OK, TEST, Item
-from cellwarden.media.images import Picture
+from cellwarden.media.images import Picture, shrink
 from cellwarden.models import Footage, Settings
+from cellwarden.parallel import in_threads
 from cellwarden.progress import Progress
 
 # Two frames for each fold, and two to spare for screening.
@@ -37,6 +37,7 @@ PASSES = 8
 # A pasted pixel shows if it moves this many grey levels, three times the worst sensor noise; and a
 # patch shows the thing if this share of its pixels does.
 VISIBLE, COVERED = 25, 0.3
+SCENERY_FRAMES = 15
 
 Pasted = tuple[Picture, NDArray[np.bool_]]
 """A view with figures pasted in, and (watched patches,) which patches show them."""
@@ -74,6 +75,8 @@ class Study:
     """The smallest object, in a view."""
     creep: tuple[float, float]
     """How far a camera may creep, as shares of the view's width and height."""
+    scenery: Picture | None
+    """With a mask: the median of whole frames, in which no passer-by shows."""
 
     @classmethod
     def open(cls, footage: Footage, settings: PatchMemorySettings, progress: Progress) -> Self:
@@ -101,11 +104,7 @@ class Study:
             most = min(most, 2 * FEWEST_FRAMES * 2**steps)
         rng = np.random.default_rng(settings.seed)
         frames = [offered[i] for i in spread_sample(len(offered), most, rng)]
-        with ThreadPoolExecutor(2) as pool:
-            pending = zip(
-                progress.track("Reading frames", frames), pool.map(read, frames), strict=True
-            )
-            views = [view for _, view in pending]
+        views = list(in_threads(read, progress.track("Reading frames", frames)))
 
         contrasts = [framing.contrast(view) for view in views]
         usual = float(np.median(contrasts))
@@ -124,10 +123,14 @@ class Study:
             contrast=usual,
             object_pixels=settings.smallest_object * framing.height * down,
             creep=(CREEP * across, CREEP * down),
+            scenery=None if framing.mask is None else _scenery(footage, frames, framing, across),
         )
 
     def disturbed(self, frame: int, rng: Generator) -> Picture:
-        return disturb(self.views[frame], rng, self.creep)
+        if self.scenery is None:
+            return disturb(self.views[frame], rng, self.creep)
+        crept = self.framing.crept(self.views[frame], self.scenery, rng.uniform(-CREEP, CREEP, 2))
+        return disturb(crept, rng, creep=(0, 0))
 
     def littered(self, frame: int, count: int, rng: Generator) -> Pasted:
         """With `count` things around the smallest size, since they are the hard ones."""
@@ -156,6 +159,15 @@ class Study:
             view = pasted
         share = cv2.resize(shown, self.framing.grid[::-1], interpolation=cv2.INTER_AREA)
         return view, share[self.framing.watched] > COVERED
+
+
+def _scenery(footage: Footage, frames: Sequence[Item], framing: Framing, across: float) -> Picture:
+    """At twice the view's resolution, or the camera's own."""
+    spread = frames[:: -(-len(frames) // SCENERY_FRAMES)]
+    first = shrink(footage.read(spread[0]), round(2 * framing.width * across))
+    size = first.shape[1], first.shape[0]
+    pictures = [cv2.resize(footage.read(f), size, interpolation=cv2.INTER_AREA) for f in spread]
+    return np.median(pictures, axis=0).astype(np.uint8)
 
 
 def require_enough(count: int) -> None:

@@ -1,0 +1,1 @@
+"""Work on a Ray cluster, where one is named, with the results that it would have here."""
