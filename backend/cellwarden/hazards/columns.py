@@ -31,14 +31,18 @@ _NAMES = {
     "split": "split subset",
 }
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
+# Cells of data are asked too, in the search for the header.
+_LONGEST = 120
 _AFTER = re.compile(r"\b(?:residual|after|final|remaining|rest(?=risiko))(?:\W*measures)?")
 _BEFORE = re.compile(r"\b(?:initial|before|inherent)(?:\W*measures)?")
 
 
 def _meaning(header: str) -> tuple[str, str]:
     """The field that a header suggests, or '', and the name by which it does."""
+    if len(header) > _LONGEST:
+        return "", ""
     spaced, after = _AFTER.subn("", _BEFORE.sub("", header.casefold().replace("_", " ")))
-    name = re.sub(r"[(\[].*[)\]]|\.1$|[\W_]+", "", spaced)
+    name = re.sub(r"\(.*\)|\[.*\]|\.1$|\W", "", spaced)
     field = _FIELD_OF.get(name, "")
     if after:
         field = field if name not in ("", "risiko") else "risk_index"
