@@ -34,14 +34,14 @@ if TYPE_CHECKING:
     from cellwarden.hazards.scoring import estimate_risk as estimate_risk
     from cellwarden.importing.files import import_files as import_files
     from cellwarden.masking import set_mask as set_mask
+    from cellwarden.monitor.guarding import guard as guard
+    from cellwarden.monitor.record import live_record as live_record
+    from cellwarden.monitor.setups import Setup as Setup
     from cellwarden.procedure.cutting import cut_recording as cut_recording
     from cellwarden.procedure.cutting import suggest_cuts as suggest_cuts
     from cellwarden.procedure.cycles import list_cycles as list_cycles
     from cellwarden.procedure.spans import compare_spans as compare_spans
     from cellwarden.procedure.steps import name_steps as name_steps
-    from cellwarden.monitor.guarding import guard as guard
-    from cellwarden.monitor.record import live_record as live_record
-    from cellwarden.monitor.setups import Setup as Setup
     from cellwarden.scoring import Monitor as Monitor
     from cellwarden.scoring import score as score
     from cellwarden.signals.contamination import study_sensors as study_sensors
