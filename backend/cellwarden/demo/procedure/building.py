@@ -1,4 +1,4 @@
-"""The demo's assembly bench, and a run of each model on it."""
+"""The demo's assembly bench, and a run of the default model on it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,10 +30,6 @@ def build(workspace: Workspace, progress: Progress) -> None:
             starts = {round(start_s, 1): name for name, start_s in take.work.steps}
             name_steps(workspace, DATASET, take.name, starts)
     ensure_run(workspace, DATASET, "demo-cycle-alignment", progress)
-
-
-def add_the_papers_model(workspace: Workspace, progress: Progress) -> None:
-    ensure_run(workspace, DATASET, "demo-convlstm", progress, model="convlstm", minutes=0.4)
 
 
 def simulate(

@@ -99,7 +99,7 @@ def _kind(path: Indices, strays: NDArray[np.bool_], peak: Evidence, step: int) -
     if detours and not strays[-1] and peak.end < max(1, peak.lasting / 2):
         return EXCHANGED
     passes_over = np.convolve(moves - np.median(moves), run).max() >= step / 2
-    return MISSING if passes_over or max(peak.disorder, peak.leap) > 1 else UNFIXED
+    return MISSING if passes_over or max(peak.disorder, peak.leap, peak.undone) > 1 else UNFIXED
 
 
 def _first_jump(path: Indices) -> int | None:
