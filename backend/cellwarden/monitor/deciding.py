@@ -1,4 +1,4 @@
-"""From all sources' verdicts to one state, and the stop that holds. It keeps no clock of its own."""
+"""From all sources' verdicts to one state, and the stop that holds. It keeps no clock."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

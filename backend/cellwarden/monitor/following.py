@@ -38,7 +38,7 @@ class Following:
     def end(self, time_s: float) -> Finding | None:
         """The word on the cycle that the source ended in."""
         verdict = None if self._paused else self._judge.end_cycle()
-        return verdict and self._found(verdict, time_s)
+        return self._found(verdict, time_s) if verdict else None
 
     def abandon_cycle(self) -> None:
         """After a reset. Where triggers mark the cycles, the rest of this one is not judged."""

@@ -110,7 +110,7 @@ def _told_to(heard: Callable[[Line], None]) -> Iterator[Callable[[Line], None]]:
 
 @contextmanager
 def _undisturbed(supervisor: Supervisor, user: str) -> Iterator[None]:
-    """No long collection or turn of another thread delays a heartbeat, and a signal ends in order."""
+    """No collection or other thread's turn delays a heartbeat, and a signal ends it in order."""
 
     def end(*_: object) -> None:
         supervisor.ending = Command(do="end", by=user)

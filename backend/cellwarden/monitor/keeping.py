@@ -92,9 +92,8 @@ class Keeper:
         since = seen[stop].sample.taken - BEFORE_S
         first = 0 if self._rows else sum(one.sample.taken < since for one in seen)
         seen, stop = seen[first:], stop - first
-        run = self._viewers[
-            order.run if order.run in self._viewers else self._task.runs[0]
-        ].monitor.run
+        named = order.run if order.run and order.run in self._viewers else self._task.runs[0]
+        run = self._viewers[named].monitor.run
         clip = clips.Clip(
             source=self._task.number,
             run=run.name,

@@ -25,22 +25,22 @@ class Setup(BaseModel):
 
     runs: tuple[str, ...]
     sources: tuple[str, ...] = Field(repr=False)
-    plc: str | None = Field(None, repr=False)
+    plc: str | None = Field(default=None, repr=False)
     """An address, or `simulated`."""
     mode: Literal["continuous", "triggered"] = "continuous"
     shadows: tuple[str, ...] = ()
     """Runs that judge beside the active ones, and stop nothing."""
     loop: bool = False
     """Files start again at their end."""
-    late_s: float = Field(0.5, gt=0, le=60)
+    late_s: float = Field(default=0.5, gt=0, le=60)
     """A frame that has waited this long for a verdict is a fault."""
-    lost_s: float = Field(0.2, ge=0.05, le=60)
+    lost_s: float = Field(default=0.2, ge=0.05, le=60)
     """A pause in the frames is a fault after this long, or three frame periods if that is more."""
-    camera_delay_s: float = Field(0.2, ge=0, le=10)
+    camera_delay_s: float = Field(default=0.2, ge=0, le=10)
     """From a live camera's exposure to the frame's arrival, which cannot be measured from here."""
-    keep_days: float = Field(30, ge=0, le=3650)
-    disk_cap_mb: float = Field(2000, ge=0)
-    metrics: str | None = Field(None, pattern=r"^([^\s:]+:)?[0-9]{1,5}$")
+    keep_days: float = Field(default=30, ge=0, le=3650)
+    disk_cap_mb: float = Field(default=2000, ge=0)
+    metrics: str | None = Field(default=None, pattern=r"^([^\s:]+:)?[0-9]{1,5}$")
     """`PORT` or `HOST:PORT`, on which Prometheus can scrape."""
 
     @classmethod
@@ -91,7 +91,7 @@ def assign(runs: list[Run], sources: list[Address]) -> list[list[Run]]:
 
 
 def save_setup(workspace: Workspace, name: str, setup: Setup) -> Setup:
-    """Returns it as it is kept: files in the workspace move with it, and others are named in full."""
+    """Returns it as it is kept: files in the workspace move with it, others are named in full."""
     name = clean_name(name, "monitor")
     if setup.has_password:
         raise InputError(

@@ -110,4 +110,4 @@ class Status(BaseModel, frozen=True):
 class Command(BaseModel, frozen=True, extra="forbid"):
     do: Literal["reset", "maintenance on", "maintenance off", "trigger", "restart", "end"]
     by: str = Field(min_length=1, max_length=MAX_NAME)
-    reason: str = Field("", max_length=500)
+    reason: str = Field(default="", max_length=500)

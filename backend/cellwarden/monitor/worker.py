@@ -1,4 +1,4 @@
-"""The process that reads one source and judges it. If it hangs or dies, the monitor sees a fault."""
+"""The process that reads one source and judges it. If it hangs or dies, that is a fault."""
 
 import gc
 import os

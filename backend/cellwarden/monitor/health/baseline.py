@@ -142,7 +142,7 @@ class Baseline:
         return bool(np.square(seen - usual).sum() < 0.4 * np.square(usual).sum())
 
     def _hidden(self, look: Look) -> float:
-        telling = self.weights * (self.detail >= min(_SOME_DETAIL, np.median(self.detail)))
+        telling = self.weights * (self.detail >= min(_SOME_DETAIL, float(np.median(self.detail))))
         flat = (look.detail < _FLAT * self.detail) & ~((look.white > 0.3) & self.pale)
         return float((telling * flat).sum() / max(telling.sum(), 1e-6))
 

@@ -34,6 +34,8 @@ _MARGIN, _KNOWN = 0.08, 0.3
 # With more views than this in training, the camera itself moves, and has no viewpoint to keep.
 _MOST_VIEWS = 6
 _SECOND_OPINIONS = 3
+# Of a training frame's correlation. Less is left when half of the view is hidden.
+_OF_THE_USUAL = 0.52
 
 
 class Fit(NamedTuple):
@@ -41,10 +43,12 @@ class Fit(NamedTuple):
 
     crept: float
     knocked: float
+    least: float = _KNOWN
+    """Below this the picture is taken for another scene."""
 
     @property
     def holds(self) -> bool:
-        return self.crept >= max(_KNOWN, self.knocked - _MARGIN)
+        return self.crept >= max(self.least, self.knocked - _MARGIN)
 
     @property
     def is_sure(self) -> bool:
@@ -52,7 +56,7 @@ class Fit(NamedTuple):
 
     @property
     def is_known(self) -> bool:
-        return max(self) >= _KNOWN
+        return max(self.crept, self.knocked) >= self.least
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,7 @@ class Viewpoint:
     sketches: Plane
     """(frames, values) To find the frames most like a picture."""
     creep: float
+    least: float
 
     @classmethod
     def learn(cls, frames: Sequence[Plane]) -> Self | None:
@@ -109,11 +114,13 @@ class Viewpoint:
             return None
         even = np.full_like(views[0].weights, 1 / len(views[0].weights))
         loose = any(not views[0].fit(view.edges).holds for view in views[1:])
+        usual = [max(view.fit(frame).crept for view in views) for frame in frames[::2]]
         return cls(
             views,
             [View(frame, even) for frame in frames],
             np.stack([_sketch(frame) for frame in frames]),
             _LOOSE_CREEP if loose else _CREEP,
+            max(_KNOWN, _OF_THE_USUAL * float(np.quantile(usual, 0.1))),
         )
 
     def fit(self, edges: Plane) -> Fit:
@@ -123,7 +130,7 @@ class Viewpoint:
             fits.append(view.fit(edges, self.creep))
             if fits[-1].is_sure:
                 return fits[-1]
-        return Fit(*map(max, zip(*fits, strict=True)))
+        return Fit(max(fit.crept for fit in fits), max(fit.knocked for fit in fits), self.least)
 
 
 def _sketch(edges: Plane) -> Plane:

@@ -36,7 +36,7 @@ class Written:
 
 
 class Link:
-    """Trusts a decision only until it expires, so a monitor that hangs takes the permit away too."""
+    """Trusts a decision only until it expires, so a monitor that hangs loses the permit too."""
 
     def __init__(
         self,

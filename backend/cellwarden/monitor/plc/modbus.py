@@ -7,7 +7,7 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from pymodbus.client import ModbusTcpClient
-from pymodbus.pdu import ModbusPdu
+from pymodbus.pdu import ModbusPdu, PDUexception
 from pymodbus.server import ModbusTcpServer
 from pymodbus.simulator import DataType, SimData, SimDevice
 
@@ -30,10 +30,9 @@ def _place(url: Url) -> tuple[int, int]:
 
 
 def _checked(response: ModbusPdu) -> ModbusPdu:
-    if response.isError():
-        raise ConnectionError(
-            f"it refuses the coils, with Modbus exception {response.exception_code}"
-        )
+    if isinstance(response, PDUexception):
+        code = response.exception_code
+        raise ConnectionError(f"it refuses the coils, with Modbus exception {code}")
     return response
 
 

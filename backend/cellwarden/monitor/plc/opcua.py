@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 
 from asyncua import sync, ua
+from asyncua.ua.uaerrors import UaError
 
 from cellwarden.errors import InputError
 from cellwarden.monitor.addresses import Url
@@ -18,7 +19,7 @@ logging.getLogger("asyncua").setLevel(logging.CRITICAL)
 def _nodes(url: Url, signals: tuple[str, ...]) -> list[ua.NodeId]:
     url.check_options("nodes", "security")
     pattern = url.options.get("nodes", NODES)
-    with suppress(ua.UaError):
+    with suppress(UaError):
         if "{}" in pattern:
             names = (signal.title().replace("_", "") for signal in signals)
             return [ua.NodeId.from_string(pattern.replace("{}", name)) for name in names]

@@ -123,9 +123,8 @@ class SimulatedPlc:
 def main() -> None:
     """As a child of the monitor that it serves."""
     parent = Parent()
-    with SimulatedPlc(
-        *next(parent.messages), lambda line: parent.send((line.running, line.reason))
-    ):
+    address, watchdog_s = next(parent.messages)
+    with SimulatedPlc(address, watchdog_s, lambda line: parent.send((line.running, line.reason))):
         parent.send((False, Line().reason))
         for _ in parent.messages:
             pass
