@@ -72,7 +72,7 @@ def test_a_header_of_two_rows_merged_machines_and_other_columns_lose_nothing(wor
 
 def test_columns_can_be_mapped_and_an_unknown_header_is_named(workspace, bring):
     rows = [["What happens", "Class"], *PLAIN[1:]]
-    with pytest.raises(InputError, match="no column is named description. It has 'What happens'"):
+    with pytest.raises(InputError, match=r"no column is named description\. It has 'What happens'"):
         bring(rows)
     bring(rows, options={"description": "what happens", "risk_index": "Class"})
     assert rated(workspace) == [(CRUSH, 4), (CUT, 1)]

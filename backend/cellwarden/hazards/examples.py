@@ -78,5 +78,7 @@ def folds_of(examples: Sequence[Example], seed: int) -> NDArray[np.int64]:
     """Each example's fold. An event stays whole, and each index is spread over the folds."""
     index_of = {example.event: example.risk_index for example in examples}
     events = np.random.default_rng(seed).permutation(list(index_of)).tolist()
-    fold_of = {event: at % FOLDS for at, event in enumerate(sorted(events, key=index_of.get))}
+    fold_of = {
+        event: at % FOLDS for at, event in enumerate(sorted(events, key=lambda e: index_of[e]))
+    }
     return np.array([fold_of[example.event] for example in examples], np.int64)

@@ -89,6 +89,6 @@ class Grams:
         values = (1 + np.log(counts)) * self.rarity[columns]
         known = columns < len(self.buckets)
         parts = values * known * weights[columns * known] / max(np.linalg.norm(values), 1e-9)
-        owners = np.repeat(np.arange(len(words)), [len(word.lower()) + 1 for word in words])
+        owners = np.repeat(np.arange(len(words)), np.add([*map(len, map(str.lower, words))], 1))
         middles = [owners[size // 2 :][: len(run)] for size, run in zip(SIZES, found, strict=True)]
-        return np.bincount(np.concatenate(middles), (parts / counts)[at], len(words))
+        return np.bincount(np.concatenate(middles), (parts / counts)[at], len(words)).astype(float)

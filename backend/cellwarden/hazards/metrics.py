@@ -57,7 +57,7 @@ class Agreement(BaseModel, frozen=True):
             hazards=len(off),
             accuracy=np.mean(off == 0),
             kappa=kappa(confusion(truth, estimates)),
-            too_low_by_two=np.mean(off <= -2),
+            too_low_by_two=(off <= -2).mean(),
             acceptable_rate=np.mean(np.abs(off) <= SMALL),
             small_deviations=np.mean(np.abs(off[off != 0]) <= SMALL) if off.any() else None,
             mean_deviation=off.mean(),

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from cellwarden.errors import InputError
 from cellwarden.formats.table import from_cell
@@ -115,4 +115,5 @@ def _filled_down(machines: list[str]) -> list[str]:
     named = [machine for machine in machines if machine]
     if not machines or not machines[0] or any(a == b for a, b in pairwise(named)):
         return machines
-    return list(accumulate(machines, lambda above, own: own or above))
+    above = ""
+    return [(above := machine or above) for machine in machines]

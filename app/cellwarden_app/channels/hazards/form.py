@@ -4,7 +4,7 @@ import streamlit as st
 
 from cellwarden.errors import InputError
 from cellwarden.hazards.cells import FIELDS, cells_of, hazard_from
-from cellwarden.hazards.hazard import ELEMENTS, MAX_CHARACTERS, Hazard
+from cellwarden.hazards.hazard import ELEMENTS, Hazard
 from cellwarden.hazards.rating import GRADES, INDICES, MEANINGS, Rating
 from cellwarden.hazards.register import edit_register
 from cellwarden_app import served
@@ -60,11 +60,9 @@ def hazard_form(dataset: str, hazard: Hazard | None) -> None:
     opened: dict[str, str] = st.session_state[f"{key} opened"]
     cells = {}
 
-    def text(field: str, lines: int = 1, **more: str) -> None:
-        shared = {"key": f"{key} {field}", "max_chars": MAX_CHARACTERS, **more}
-        many = lines > 1 or "\n" in opened[field]
-        entry = st.text_area if many else st.text_input
-        cells[field] = entry(FIELDS[field], opened[field], **shared)  # type: ignore[operator]
+    def text(field: str, lines: int = 1, hint: str | None = None) -> None:
+        entry = st.text_area if lines > 1 or "\n" in opened[field] else st.text_input
+        cells[field] = entry(FIELDS[field], opened[field], key=f"{key} {field}", help=hint)
 
     left, right = st.columns([3, 1])
     with left:
@@ -91,7 +89,7 @@ def hazard_form(dataset: str, hazard: Hazard | None) -> None:
             levels = {level: level for level in "abcde"}
             level = _choice("PLr, if stated", levels, opened["required_level"], f"{key} level")
             cells["required_level"] = level
-            text("event", help="Hazards that share it are wordings of one event.")
+            text("event", hint="Hazards that share it are wordings of one event.")
     _buttons(dataset, hazard, {f: cell for f, cell in cells.items() if cell != opened[f]}, key)
 
 

@@ -86,7 +86,7 @@ def _words_view(dataset: Dataset) -> None:
         starts = chart(figures.lengths(lengths, LENGTH), f"lengths {dataset.id}")
     cloud = right.plotly_chart(
         word_cloud(words),
-        "content",
+        width="content",
         key=f"cloud {dataset.version}",
         on_select="rerun",
         config=PLOTLY,

@@ -54,7 +54,7 @@ def word_cloud(words: Sequence[tuple[str, int]]) -> go.Figure:
         clash = (np.abs(spiral[:, None] - taken[:, :2]) < half + taken[:, 2:]).all(2).any(1)
         if len(places := spiral[inside & ~clash]):
             taken = np.vstack([taken, [*places[0], *half]])
-            free.append((at, *places[0], size))
+            free.append((at, places[0, 0], places[0, 1], size))
     order, x, y, sizes = zip(*free, strict=True) if free else ((), (), (), ())
     colours = [VERMILION if at < 5 else BLUE if at < 25 else GREY for at in order]
     figure = blank("", "", _HEIGHT + 30).add_scatter(

@@ -15,7 +15,8 @@ from safetensors.numpy import load, save_file
 from tokenizers import Tokenizer
 
 from cellwarden.errors import InputError
-from cellwarden.hazards.precedent.transformer import Architecture, build, distance_bias
+from cellwarden.hazards.precedent import anchors
+from cellwarden.hazards.precedent.transformer import Architecture, build, distance_bias, ranges
 from cellwarden.hazards.rater import TEXTS_AT_ONCE
 from cellwarden.inference.networks import Array, CpuNetwork
 from cellwarden.inference.weights import model_files
@@ -28,6 +29,8 @@ FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _LAST_POSITION = 255
 _TOKENS_A_BATCH = 1024
 _MOST_KEPT = 60_000
+# Of the texts that eight bits are set up on: their tokens, how many check it, and the least cosine.
+_SAMPLE, _CHECKED, _FAITHFUL = 24, 6, 0.99
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,9 @@ class Encoder:
                 for name, array in load(weights.read_bytes()).items()
             }
             self._network = CpuNetwork(build(self._shape, self._weights))
+            placed = self._weights["embeddings.position_embeddings.weight"].astype(np.float32)
+            kinds = self._weights.get("embeddings.token_type_embeddings.weight", [0])
+            self._positions = placed[self._shape.first_position :] + kinds[0]
         except Exception as error:  # Both readers raise a bare Exception.
             raise InputError(f"{weights.parent}: the encoder is damaged ({error}).") from error
         self._tokenizer.padding = self._tokenizer.truncation = None
@@ -96,7 +102,7 @@ class Encoder:
         by_length = defaultdict(list)
         for at, table in enumerate(chosen):
             by_length[table.shape[1]].append(at)
-        read = {}
+        read: dict[int, Tokens] = {}
         for length, places in by_length.items():
             size = max(1, _TOKENS_A_BATCH // length)
             for start in range(0, len(places), size):
@@ -126,22 +132,44 @@ class Encoder:
         return np.stack([ids[kept], positions.astype(np.int64), owners[kept]])
 
     def _vectors(self, ids: NDArray[np.int64], positions: NDArray[np.int64]) -> Array:
-        tables, first = self._weights, self._shape.first_position
-        alone = tables["embeddings.word_embeddings.weight"][ids].astype(np.float32)
-        summed = alone + tables["embeddings.position_embeddings.weight"][positions + first]
-        if self._shape.model_type == "mpnet":
-            [in_context] = self._network(summed, distance_bias(tables, positions))
-        else:
-            summed += tables["embeddings.token_type_embeddings.weight"][0].astype(np.float32)
-            [in_context] = self._network(summed)
-        vectors = np.stack([in_context, alone], 2)
-        return vectors / np.linalg.norm(vectors.sum(1, keepdims=True), axis=3, keepdims=True)
+        alone, inputs = self._inputs(ids, positions)
+        vectors = np.stack([self._network(*inputs)[0], alone], 2)
+        vectors /= np.linalg.norm(vectors.sum(1, keepdims=True), axis=3, keepdims=True)
+        return vectors
+
+    def _inputs(
+        self, ids: NDArray[np.int64], positions: NDArray[np.int64]
+    ) -> tuple[Array, list[Array]]:
+        """Each token's own vector, and what the network takes."""
+        alone = self._weights["embeddings.word_embeddings.weight"][ids].astype(np.float32)
+        summed = alone + self._positions[positions]
+        mpnet = self._shape.model_type == "mpnet"
+        return alone, [summed, distance_bias(self._weights, positions)] if mpnet else [summed]
+
+    def lower(self) -> None:
+        """Go to eight bits, if the embeddings of other texts than those measured on hold."""
+        texts = [" ".join(some).split() for some in zip(*anchors.KINDS, strict=False)]
+        ids, positions, _ = np.stack([self._choose(words, _SAMPLE) for words in texts], 1)
+        _, inputs = self._inputs(ids, positions)
+        exact, *probed = CpuNetwork(build(self._shape, self._weights, probe=True))(*inputs)
+        weights = {**self._weights, **ranges([seen[_CHECKED:] for seen in probed])}
+        network = CpuNetwork(build(self._shape, weights))
+        [rough] = network(*(part[:_CHECKED] for part in inputs))
+        one, other = rough.sum(1), exact[:_CHECKED].sum(1)
+        cosines = (one * other).sum(1) / np.linalg.norm(one, axis=1) / np.linalg.norm(other, axis=1)
+        if cosines.min() >= _FAITHFUL:
+            self._weights, self._network = weights, network
 
 
 @lru_cache(1)
 def open_encoder(name: str) -> Encoder:
     """From a folder, or by its name on the Hugging Face hub."""
     if Path(name).is_dir():
-        return Encoder.load(Path(name))
-    name = {"english": ENGLISH, "multilingual": MULTILINGUAL}.get(name, name)
-    return Encoder(*model_files(name if "/" in name else f"sentence-transformers/{name}", FILES))
+        encoder = Encoder.load(Path(name))
+    else:
+        name = {"english": ENGLISH, "multilingual": MULTILINGUAL}.get(name, name)
+        encoder = Encoder(
+            *model_files(name if "/" in name else f"sentence-transformers/{name}", FILES)
+        )
+    encoder.lower()
+    return encoder
