@@ -36,11 +36,13 @@ def _names(value: Any) -> Any:
 class Choices(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """What the user says of the columns. All that is left empty is worked out."""
 
-    sensors: Annotated[tuple[str, ...] | None, BeforeValidator(_names)] = Field(None, min_length=1)
+    sensors: Annotated[tuple[str, ...] | None, BeforeValidator(_names)] = Field(
+        default=None, min_length=1
+    )
     time: str | None = None
     """A column, or `none`."""
     time_unit: Literal["s", "ms", "us", "ns", "min", "h", "days"] | None = None
-    rate: float | None = Field(None, gt=0, le=1e6)
+    rate: float | None = Field(default=None, gt=0, le=1e6)
     """Rows a second, for tables with no time column."""
     labels: str | None = None
     """A column, or `none`."""

@@ -1,6 +1,7 @@
 """The paper's experiment: hide one unusual repetition in normal work, and see who finds it."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
@@ -34,8 +35,8 @@ class Finding(BaseModel, frozen=True):
         return {
             "Detector": self.detector,
             "Flagged": percent(self.flagged),
-            "Hidden rows found": percent(self.hidden_found),
-            "Flags that are right": percent(self.flagged_were_hidden),
+            "Hidden found": percent(self.hidden_found),
+            "Precision": percent(self.flagged_were_hidden),
         }
 
 
@@ -138,7 +139,7 @@ def _contaminate(
 ) -> Contamination:
     hidden, flags = np.arange(len(rows)) >= normal, {}
     for detector in progress.track("Fitting the paper's detectors", DETECTORS):
-        model = get_model("signals", detector)
+        model: Any = get_model("signals", detector)
         scores = model.fit(Lessons([Work(rows)], None), model.Settings(), SILENT).scores
         flags[detector] = scores >= np.quantile(scores, 1 - share)
     votes = np.sum(list(flags.values()), axis=0)

@@ -32,7 +32,7 @@ SYNTHETIC = "synthetic.json"
 
 
 class Options(Choices, frozen=True):
-    train_rows: int | None = Field(None, gt=0)
+    train_rows: int | None = Field(default=None, gt=0)
     """So many rows of each table train, and the rest test."""
 
 
@@ -118,7 +118,7 @@ def _read(
     notes: dict[str, None],
 ) -> Iterator[Brought]:
     whole = sheet.recording(choices.sensors or ())
-    content = hashlib.sha256(np.ascontiguousarray(whole.only(sorted(whole.sensors)).values))
+    content = hashlib.sha256(whole.only(sorted(whole.sensors, key=key)).values.tobytes())
     spare = {}
     taken = [*map(key, whole.sensors)]
     for at, column in enumerate(sheet.columns):
@@ -130,10 +130,10 @@ def _read(
     whole = replace(whole, sensors=(*whole.sensors, *spare), values=values)
 
     whole = replace(whole, intervals=sheet.intervals())
-    if (at := sheet.at("label")) is not None and key(sheet.columns[at].name) not in MARKS:
+    if (marks := sheet.at("label")) is not None and key(sheet.columns[marks].name) not in MARKS:
         kinds = {interval.label for interval in whole.intervals}
         if said.label == OK and (len(kinds) > 1 or not whole.normal().any()):
-            name = sheet.columns[at].name
+            name = sheet.columns[marks].name
             notes[f"Tables given as Ok are all normal, whatever their column {name} says."] = None
             whole = replace(whole, intervals=())
     if said.label and said.label != OK and not whole.intervals:

@@ -168,7 +168,7 @@ def _shade(
         if first < end and last > starts[0]:
             covered[max(0, starts.searchsorted(first, "right") - 1) : starts.searchsorted(last)] = 1
     edges = clock[[*starts, end - 1]]
-    boxes = [edges[[a, a, b, b, a]].tolist() + [None] for a, b in runs(covered) if covered[a]]
+    boxes = [[*edges[[a, a, b, b, a]].tolist(), None] for a, b in runs(covered) if covered[a]]
     if boxes:
         # Labels and faults are bands at the foot and the head, so that colour is not all.
         low, high = [(0, 0.025), (0, 1), (0.975, 1)][level]

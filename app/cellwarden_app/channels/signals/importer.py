@@ -8,8 +8,9 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cellwarden.items import OK, TEST, TRAIN, VAL
 from cellwarden.media.uploads import named_as_uploaded, save_upload, without_folder
-from cellwarden.signals.clock import UNITS, pace
+from cellwarden.signals.clock import UNITS
 from cellwarden.signals.columns import NONE, Choices, classify
+from cellwarden.signals.importing import describe
 from cellwarden.signals.reading import ANOMALY, Sheet, preview
 from cellwarden_app import served
 from cellwarden_app.channels.signals import held
@@ -83,9 +84,8 @@ def _columns(sheet: Sheet, shown: str, dataset: str) -> dict[str, Any]:
     if not sensors:
         left.warning("Choose at least one sensor.", icon=":material/warning:")
         return options
-    choices = Choices(**options | {"sensors": sensors})
+    choices = Choices.model_validate(options | {"sensors": sensors})
     sheet = Sheet(sheet.source, sheet.table, classify(sheet.table, choices), choices, shown)
     left.dataframe(sheet.described(), hide_index=True)
-    rate, _ = pace([sheet.times()])
-    right.caption(f"Read as {rate:.4g} rows a second." if rate else "The rate is unknown.")
+    right.caption(plain(describe(sheet)))
     return options

@@ -77,7 +77,7 @@ def _new_tables(run: Run, top: DeltaGenerator) -> None:
 
 @st.fragment
 def _show(trace: Trace, name: str) -> None:
-    """Each zoom thins the rows anew on the server, so the browser never holds more than a screen."""
+    """Each zoom thins the rows anew, so that the browser never holds more than a screenful."""
     count, zoom = len(trace.recording), f"zoom {name}"
     start, end = st.session_state.get(zoom, (0, count))
     plot, listed = f"trace {name} {start} {end}", f"alerts {name}"

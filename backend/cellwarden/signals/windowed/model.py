@@ -24,7 +24,8 @@ from cellwarden.signals.detector import (
     scale_of,
     standardised,
 )
-from cellwarden.signals.windowed.features import ACTIVITY, FEWEST_STEPS, LEVEL, Windows
+from cellwarden.signals.windowed.features import CHANGE, FEWEST_STEPS, LEVEL, Windows
+from cellwarden.signals.windowed.misfit import learn_pattern, read
 from cellwarden.signals.windowed.postures import cover, enough, held_out_misfit, nearest
 from cellwarden.signals.windowed.sensors import Character
 from cellwarden.signals.windowed.tolerance import ROOM, drift, leeway
@@ -34,6 +35,8 @@ _MOST_POINTS = 20_000
 _DRAWS = 20_000
 _WINDOWS_A_POSTURE = 4
 _TINY = 1e-6
+# The activity of a moving level comes in bursts, so part of a window says next to nothing of it.
+_MOVING_ACTIVITY = 1000.0
 
 
 class WindowedSettings(models.Settings):
@@ -42,7 +45,7 @@ class WindowedSettings(models.Settings):
         ge=2,
         le=10_000,
         title="Window (rows)",
-        description="Empty takes 0.4 s, and at least 8 rows. Longer is steadier, and slower.",
+        description="Empty takes 0.4 s, and at least 10 rows. Longer is steadier, and slower.",
     )
     postures: int = Field(
         256,
@@ -71,6 +74,8 @@ class Windowed(Detector):
     """(3, sensors) As `Windows.trust` takes it."""
     postures: Floats
     """(postures, 3 * sensors) In tolerances."""
+    pattern: Floats
+    """(sensors, sensors) As `misfit.read` takes it."""
 
     def _follow(self) -> Follower:
         windows = Windows(self.window, self.quiet, self.muscles)
@@ -85,7 +90,7 @@ class Windowed(Detector):
                     trust**2 @ self.postures.T**2 - 2 * trust**2 * points[:early] @ self.postures.T
                 )
                 misfit[:early] = (points[:early] - self.postures[far.argmin(axis=1)]) * trust
-            return _read(misfit.reshape(len(rows), 3, -1), self.muscles)
+            return read(misfit.reshape(len(rows), 3, -1), self.muscles, self.pattern)
 
         return see
 
@@ -130,11 +135,14 @@ class Windowed(Detector):
         random = np.random.default_rng(settings.seed)
         drawn = held_out[random.integers(len(held_out), size=_DRAWS)]
         drawn += random.normal(size=drawn.shape) * ordinary
-        changed = _read(drawn / tolerance, character.muscles).scores
+        pattern = learn_pattern(drawn / tolerance, character.muscles)
+        changed = read(drawn / tolerance, character.muscles, pattern).scores
         threshold = Tail.fit(changed).threshold(lessons.false_alarm_rate)
 
         progress.step("Learning the postures")
-        noise = np.stack([character.roughness, character.roughness, np.ones(len(centre))])
+        # A short window also differs from a full one by the movement that it has missed.
+        noise = np.where(character.muscles, 1.0, [[0.0], [0.0], [_MOVING_ACTIVITY]])
+        noise[LEVEL] = np.maximum(character.roughness, spreads[CHANGE] ** 2)
         postures = cover(flat(tolerance), count)
         model = cls(
             centre,
@@ -145,6 +153,7 @@ class Windowed(Detector):
             tolerance,
             noise / tolerance**2,
             postures,
+            pattern,
         )
         facts: dict[str, str | int | float] = {
             "Window (rows)": window,
@@ -153,19 +162,8 @@ class Windowed(Detector):
             "Drifting sensors": int((drifts > 3).sum()),
         }
         basis = f"set on held-out {'repetitions' if by_repetition else 'stretches of time'}"
-        scores = _read(held_out / tolerance, character.muscles).scores
+        scores = read(held_out / tolerance, character.muscles, pattern).scores
         return Fitted(model, threshold, scores, basis, facts)
-
-
-def _read(misfit: Floats, muscles: Floats) -> Readings:
-    """From (rows, 3, sensors) in tolerances: the worst feature, or the muscles' joint misfit."""
-    size = np.abs(misfit)
-    blame = np.maximum(np.maximum(size[:, 0], size[:, 1]), size[:, 2])
-    scores = blame.max(axis=1)
-    if muscles.any():
-        # A gesture shows in all of them a little. For eight muscles this is their distance.
-        scores = np.maximum(scores, np.sqrt(size[:, ACTIVITY] ** 2 @ muscles * 8 / muscles.sum()))
-    return Readings(scores, np.square(blame, dtype=np.float32))
 
 
 def _points(

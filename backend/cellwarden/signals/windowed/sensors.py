@@ -9,7 +9,7 @@ from cellwarden.signals.detector import Floats
 from cellwarden.signals.windowed.features import FEWEST_STEPS, block_means
 
 WINDOW_S = 0.4
-SHORTEST_WINDOW = 8
+SHORTEST_WINDOW = 10
 # Armbands that write no clock sample at some 200 Hz.
 _MUSCLE_WINDOW = 80
 # A sensor that changes in fewer rows than this is coarse: one step of it means little.

@@ -44,11 +44,12 @@ def leeway(
     `reading` is each sensor's mean over its spread, and `still` is 1 for one that never moved.
     """
     ordinary = np.zeros_like(misfit)
-    # Far from zero, as in kelvins or pascals, half a percent would hide everything.
-    accuracy = np.minimum(_ACCURACY * np.abs(reading), 2)
+    # Far from zero, as in kelvins or pascals, half a percent would hide everything. A sensor
+    # that stood steady gets no more than its own spread.
+    accuracy = np.minimum(_ACCURACY * np.abs(reading), drifts**2)
     offset = np.where(character.muscles, 0.5, _OFFSET) * (1 - still)
     wander = misfit[LEVEL] ** 2 * (drifts**2 - 1)
     ordinary[LEVEL] = np.sqrt(wander + offset**2 + accuracy**2 + character.coarse_step**2 / 4)
-    ordinary[CHANGE] = np.maximum(character.muscles / 2, character.coarse_step / 4)
+    ordinary[CHANGE] = np.maximum(character.muscles, character.coarse_step) / 2
     ordinary[ACTIVITY] = _GAIN
     return ordinary
