@@ -56,6 +56,14 @@ def test_score_finds_people_of_12_px_and_those_who_fill_the_frame(detected, cli,
     assert strict.verdict.celsius.max() == pytest.approx(36, abs=0.01)
 
 
+def test_a_frame_of_another_size_gets_boxes_in_its_own_pixels(detected, tmp_path):
+    grey = np.pad(warm_scenes.draw([(30, 40, 46, 80)], None).grey, ((0, 35), (101, 0)), "symmetric")
+    grey[20:, :101] = 70
+    Image.fromarray(warm_scenes.counts(grey)).save(tmp_path / "wide.png")
+    [frame] = cellwarden.score(detected, "first", tmp_path / "wide.png")
+    assert frame.verdict.counted.corners[0] == pytest.approx([131, 40, 147, 80], abs=4)
+
+
 def test_a_video_follows_a_hidden_person_and_a_blank_frame_is_a_fault(detected, tmp_path):
     there, gone = (
         next(cellwarden.score(detected, "first", save_raw(tmp_path / "a.png", *people))).picture

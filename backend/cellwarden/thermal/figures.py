@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from cellwarden.evaluation.style import GREY, ORANGE, SKY, VERMILION, Look, blank, text
+from cellwarden.evaluation.style import GREY, ORANGE, PURPLE, SKY, VERMILION, Look, blank, text
 from cellwarden.media.images import Picture, to_jpeg
 from cellwarden.prose import percent
 from cellwarden.thermal.boxes import Boxes
@@ -26,7 +26,7 @@ def frame_figure(
     picture: Picture, size: tuple[int, int], celsius: NDArray[np.floating] | None = None
 ) -> go.Figure:
     """In the frame's own pixels, of which `picture` may have fewer. Pointing shows degrees."""
-    (width, height), figure = size, blank("", "", 560)
+    (width, height), figure = size, blank("", "", 440)
     step = width / picture.shape[1]
     source = f"data:image/jpeg;base64,{base64.b64encode(to_jpeg(picture, 95)).decode()}"
     figure.add_image(source=source, x0=step / 2, y0=step / 2, dx=step, dy=step, hoverinfo="skip")
@@ -45,7 +45,7 @@ def frame_figure(
 
 
 def add_labels(figure: go.Figure, truth: Boxes) -> None:
-    _outlines(figure, "Labelled", [_ring(box) for box in truth.corners], "#fff", "dot", 1.5)
+    _outlines(figure, "Labelled", [_ring(box) for box in truth.corners], SKY, "dot", 1.5)
 
 
 def add_region(figure: go.Figure, corners: NDArray[np.float64]) -> None:
@@ -60,7 +60,7 @@ def add_sighting(figure: go.Figure, seen: Sighting, layout: Layout) -> None:
     boxes = seen.counted
     _outlines(figure, "Found", [_ring(box) for box in boxes.corners], _YELLOW, "solid", 1.5)
     hidden = [_ring(person.xyxy) for person in seen.scene.people if person.hidden]
-    _outlines(figure, "Hidden, and kept", hidden, SKY, "dashdot", 2)
+    _outlines(figure, "Hidden, and kept", hidden, PURPLE, "dashdot", 2)
     for number, box in enumerate(boxes.listed()[: 4 * _MOST_NAMED], 1):
         figure.add_annotation(
             x=box.x0,

@@ -81,7 +81,7 @@ def _show(
     figure = figures.frame_figure(shrink(picture, FULL), seen.size, celsius)
     figures.add_labels(figure, truth)
     figures.add_sighting(figure, seen, layout)
-    left, right = st.columns([4, 3])
+    left, right = st.columns(2)
     left.plotly_chart(figure, config=PLOTLY)
     left.caption(f"{caption} · judged in {seen.ms:.0f} ms{_degrees(celsius)}")
     with right:

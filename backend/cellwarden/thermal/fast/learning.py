@@ -12,7 +12,8 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 from cellwarden.inference.devices import cpu_precisions, has_cuda
 from cellwarden.thermal.fast.loss import detection_loss
 from cellwarden.thermal.fast.network import Network
-from cellwarden.thermal.fast.sheets import Sheets, Stock
+from cellwarden.thermal.fast.sheets import Sheets
+from cellwarden.thermal.fast.stock import Stock
 from cellwarden.thermal.schedule import Schedule
 
 LEARNERS = 2

@@ -1,8 +1,6 @@
 """The default detector, from examples to a compiled network."""
 
-import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
@@ -22,6 +20,7 @@ from cellwarden.thermal.detector import CARD, Detector, DetectorSettings, Exampl
 from cellwarden.thermal.fast.decoding import decode
 from cellwarden.thermal.fast.pyramid import Pyramid, network_input
 from cellwarden.thermal.fast.sizes import SIZES
+from cellwarden.thermal.fast.stock import Stock
 from cellwarden.thermal.roles import Roles
 from cellwarden.thermal.schedule import Schedule
 
@@ -66,8 +65,9 @@ class FastDetector(Detector):
     def __init__(self, classes: Sequence[str], pyramid: Pyramid, network: CpuNetwork) -> None:
         self.classes, self._pyramid, self._network = classes, pyramid, network
         self.facts = {}
-        self._turn = threading.Lock()
-        self._sized = lru_cache(16)(self._resized)
+        # A graph of fixed size runs faster, so the training frames' size gets one for each level.
+        self._blank = self.prepare(np.zeros((pyramid.height, pyramid.width), np.uint8))
+        self._fixed = {level.shape: _fixed(network, level.shape) for level in self._blank}
 
     @classmethod
     def fit(cls, examples: Examples, settings: FastSettings, progress: Progress, /) -> Self:
@@ -79,10 +79,10 @@ class FastDetector(Detector):
         import torch
         from safetensors.torch import load_file
 
-        from cellwarden.thermal.fast import learning, network, sheets
+        from cellwarden.thermal.fast import learning, network
 
         pyramid = Pyramid.suiting(examples.train)
-        stock = sheets.Stock(examples, pyramid)
+        stock = Stock(examples, pyramid)
         with torch.random.fork_rng([]):
             torch.manual_seed(settings.seed)
             start = network.Network(SIZES[settings.size], len(examples.classes))
@@ -130,18 +130,11 @@ class FastDetector(Detector):
         return [network_input(level) for level in self._pyramid.levels(grey)]
 
     def infer(self, inputs: list[Array]) -> list[Array]:
-        return [self._sized(level.shape)(level)[0] for level in inputs]
+        return [self._fixed.get(level.shape, self._network)(level)[0] for level in inputs]
 
     def decode(self, outputs: list[Array], width: int, height: int) -> Boxes:
         scales = np.array([width, height], np.float32) / self._pyramid.sizes(width, height)
         return decode(outputs, list(scales), self.classes)
-
-    def _resized(self, shape: tuple[int, ...]) -> CpuNetwork:
-        """A graph of fixed size runs faster than one that takes any."""
-        with self._turn:
-            graph = self._network.graph.clone()
-        graph.reshape(list(shape))
-        return CpuNetwork(graph, self._network.precision)
 
     def save(self, folder: Path) -> None:
         precision = self._network.precision
@@ -154,5 +147,11 @@ class FastDetector(Detector):
         card = read_card(folder, _Card)
         loaded = cls(card.classes, card.pyramid, CpuNetwork.load(folder / _NETWORK, card.precision))
         # Compiled now, so that the first frame is no slower than the rest.
-        loaded.infer(loaded.prepare(np.zeros((card.pyramid.height, card.pyramid.width), np.uint8)))
+        loaded.infer(loaded._blank)
         return loaded
+
+
+def _fixed(network: CpuNetwork, shape: Sequence[int]) -> CpuNetwork:
+    graph = network.graph.clone()
+    graph.reshape(list(shape))
+    return CpuNetwork(graph, network.precision)

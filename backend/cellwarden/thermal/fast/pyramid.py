@@ -25,7 +25,7 @@ SHORTEST, LONGEST = 20, 80
 _DEEPEST_STRIDE = 16
 _LONGEST_FRAME = 1280
 # A frame is shrunk only while its small objects keep this side, and its large ones this length.
-_SMALL_SIDE, _LARGE_LENGTH = 14, 64
+_SMALL_SIDE, _LARGE_LENGTH = 12, 60
 # Contrast is taken over about one person's height. Under this many levels, it is sensor noise.
 WINDOW, _NOISE = 25, 8
 

@@ -7,6 +7,7 @@ side by side they keep the network from seeing a border everywhere.
 import math
 from collections import deque
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 import cv2
@@ -15,9 +16,9 @@ from numpy.typing import NDArray
 
 from cellwarden.media.raw import Grey
 from cellwarden.thermal.boxes import Corners, areas, shared_areas, sides
-from cellwarden.thermal.detector import Examples
-from cellwarden.thermal.fast.pyramid import LONGEST, RATIO, SHORTEST, STRIDE, Pyramid, contrast
-from cellwarden.thermal.fast.weather import cluttered, transplanted, weathered
+from cellwarden.thermal.fast.pyramid import LONGEST, RATIO, SHORTEST, STRIDE, contrast
+from cellwarden.thermal.fast.stock import Stock
+from cellwarden.thermal.fast.weather import cluttered, weathered
 
 WIDTH, LEAST_HEIGHT = 192, 288
 # By a tile's side: the longest object that it takes, and how many tiles make a shelf.
@@ -25,8 +26,9 @@ _TILES = {48: (28, 8), 64: (46, 3), 96: (math.inf, 2)}
 _MARGIN = 8
 BACKGROUND, MISTAKES = 0.4, 0.7
 """The share of tiles cut with no object in mind, and of those, the share cut at a mistake."""
-TRANSPLANTED = 0.0
-CLUTTERED = 0.0
+CLUTTERED = 0.5
+# Harsh weather pays only in a long training, so it sets in over this many sheets.
+_MILD_SHEETS = 1000
 ZOOM = 0.35
 _STRETCH = 0.12
 _COARSE = 0.25
@@ -61,35 +63,16 @@ class Sheet:
     tiles: list[_Tile]
 
 
-class Stock:
-    """The training frames on every level, and their objects."""
-
-    def __init__(self, examples: Examples, pyramid: Pyramid) -> None:
-        self.levels = [pyramid.levels(example.grey) for example in examples.train]
-        self.sizes = [np.array(example.grey.shape[::-1]) for example in examples.train]
-        self.corners = [example.boxes.corners for example in examples.train]
-        self.classes = [
-            np.array([examples.classes.index(label) for label in example.boxes.labels], int)
-            for example in examples.train
-        ]
-        self.objects = [(at, box) for at, boxes in enumerate(self.corners) for box in boxes]
-        every = np.concatenate(self.classes)
-        # A class with a hundredth of the boxes gets a tenth of the tiles.
-        self.odds = np.cumsum(np.bincount(every)[every] ** -0.5)
-
-    def scale(self, frame: int, level: int = 0) -> float:
-        return float(self.levels[frame][level].shape[1] / self.sizes[frame][0])
-
-
 class Sheets:
     def __init__(self, stock: Stock, rng: np.random.Generator) -> None:
         self._stock, self._rng = stock, rng
         self._waiting: dict[int, list[Spot]] = {side: [] for side in _TILES}
+        self._made = count()
         self._mistakes: deque[Spot] = deque(maxlen=_MISTAKES_KEPT)
 
     def next(self) -> Sheet:
         places: list[tuple[int, int, int, Spot]] = []
-        height = 0
+        height, harshness = 0, min(1, next(self._made) / _MILD_SHEETS)
         while height < LEAST_HEIGHT:
             spot, side = self._background() if self._rng.random() < BACKGROUND else self._object()
             waiting, across = self._waiting[side], WIDTH // side
@@ -111,11 +94,9 @@ class Sheets:
             there = (areas(shown) > 0) & (length < 1.5 * LONGEST)
             taught = there & (areas(shown) > _LEAST_IN_VIEW * areas(whole))
             taught &= (length < 1.1 * LONGEST) & (areas(shown) > 12)
-            moved = taught.any() and self._rng.random() < TRANSPLANTED
-            if moved and (ground := self._empty_ground(side)) is not None:
-                patch = transplanted(patch, shown[there] + _MARGIN, ground, self._rng)
-            patch = weathered(patch, shown[there] + _MARGIN, self._rng)
-            if self._rng.random() < CLUTTERED and (ground := self._empty_ground(side)) is not None:
+            patch = weathered(patch, shown[there] + _MARGIN, harshness, self._rng)
+            shaded = self._rng.random() < harshness * CLUTTERED
+            if shaded and (ground := self._empty_ground(side)) is not None:
                 patch = cluttered(patch, ground, self._rng)
             inner = slice(_MARGIN, -_MARGIN)
             pixels[top : top + side, left : left + side] = contrast(patch)[inner, inner]
@@ -123,8 +104,7 @@ class Sheets:
             objects.append(np.column_stack([self._stock.classes[spot.frame], placed])[taught])
             for x0, y0, x1, y1 in placed[there & ~taught] / STRIDE:
                 counted[int(y0) : math.ceil(y1), int(x0) : math.ceil(x1)] = False
-            if not moved:
-                tiles.append(_Tile(left, top, side, spot, zooms))
+            tiles.append(_Tile(left, top, side, spot, zooms))
         return Sheet(pixels, np.vstack(objects).astype(np.float32), counted, tiles)
 
     def note_mistakes(self, sheet: Sheet, stray: NDArray[np.float32]) -> None:
@@ -172,6 +152,8 @@ class Sheets:
         zooms = spot.zoom * np.array(
             [stretch if self._rng.random() < 0.5 else -stretch, 1 / stretch]
         )
+        if self._stock.from_above and self._rng.random() < 0.5:
+            zooms[1] *= -1
         size, levels = self._stock.sizes[spot.frame], self._stock.levels[spot.frame]
         half = np.minimum(side / 2 / np.abs(zooms), size / 2)
         centre = np.clip([spot.x, spot.y], half, size - half)

@@ -9,20 +9,20 @@ from numpy.typing import NDArray
 from cellwarden.media.raw import Grey
 from cellwarden.thermal.boxes import Corners
 
-Patch = NDArray[np.float32]
 FADED, BENT, INVERTED, BLURRED, NOISY = 0.4, 0.3, 0.15, 0.25, 0.4
 """The share of patches that gets each change."""
 _LEVELS = np.arange(256, dtype=np.float32)
 
 
-def weathered(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:
-    if len(objects) and rng.random() < FADED:
+def weathered(patch: Grey, objects: Corners, harshness: float, rng: np.random.Generator) -> Grey:
+    """`harshness`, from 0 to 1, scales how often the changes come that alter what is warm."""
+    if len(objects) and rng.random() < harshness * FADED:
         patch = _faded(patch, objects, rng)
-    if rng.random() < BENT:
+    if rng.random() < harshness * BENT:
         curve = np.interp(_LEVELS, np.linspace(0, 255, 6), 70 * rng.uniform(-0.3, 1, 6).cumsum())
     else:
         curve = 255 * (_LEVELS / 255) ** math.exp(rng.uniform(-0.4, 0.4))
-    gain = math.exp(rng.uniform(-0.7, 0.35)) * (-1 if rng.random() < INVERTED else 1)
+    gain = math.exp(rng.uniform(-0.7, 0.35)) * (-1 if rng.random() < harshness * INVERTED else 1)
     shown = np.asarray(cv2.LUT(patch, (curve * gain).astype(np.float32)), np.float32)
     shown += rng.uniform(70, 180) - cv2.mean(shown)[0]
     if rng.random() < BLURRED:
@@ -32,14 +32,6 @@ def weathered(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:
     return _grey(shown)
 
 
-def transplanted(patch: Grey, objects: Corners, ground: Grey, rng: np.random.Generator) -> Grey:
-    """The objects of one patch, on the ground of another."""
-    warmth, inside, skin = _warmth(patch, objects)
-    cover = inside * np.minimum(warmth / np.float32(0.3 * skin), 1)
-    base = cv2.boxFilter(ground, cv2.CV_32F, (15, 15))
-    return _grey(ground + cover * (base + warmth * np.float32(rng.uniform(0.5, 1.2)) - ground))
-
-
 def cluttered(patch: Grey, ground: Grey, rng: np.random.Generator) -> Grey:
     """With another patch's pattern laid over it, as sun and shade would lay one."""
     return _grey(
@@ -47,8 +39,8 @@ def cluttered(patch: Grey, ground: Grey, rng: np.random.Generator) -> Grey:
     )
 
 
-def _warmth(patch: Grey, objects: Corners) -> tuple[Grey, Patch, float]:
-    """What stands out from the ground, a soft mask of the boxes, and the warmth of skin in them."""
+def _faded(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:
+    """On a warm day people hardly stand out from the ground, and their clothes may be cooler."""
     wider = np.ones((3, int(1.2 * (objects[:, 2] - objects[:, 0]).max() + 3) | 1), np.uint8)
     ground = cv2.morphologyEx(cv2.blur(patch, (3, 3)), cv2.MORPH_OPEN, wider)
     warmth = cv2.subtract(patch, cv2.blur(ground, (5, 5)))
@@ -57,20 +49,14 @@ def _warmth(patch: Grey, objects: Corners) -> tuple[Grey, Patch, float]:
         inside[y0:y1, x0:x1] = 1
     mean, spread = cv2.meanStdDev(warmth, mask=inside.astype(np.uint8))
     skin = float(mean[0, 0] + 1.5 * spread[0, 0]) + 1
-    return np.asarray(warmth), np.asarray(cv2.blur(inside, (5, 5))), skin
-
-
-def _faded(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:
-    """On a warm day people hardly stand out from the ground, and their clothes may be cooler."""
-    warmth, inside, skin = _warmth(patch, objects)
     left = _LEVELS
     if rng.random() < 0.5:
         clothes = rng.uniform(0.4, 0.9)
         shares = [0, -rng.uniform(0, 0.6), -rng.uniform(0, 0.5), rng.uniform(0, 0.6), 1]
         left = skin * np.interp(_LEVELS / skin, [0, 0.6 * clothes, clothes, 1, 1.5], shares)
     change = cv2.LUT(warmth, (rng.uniform(0.15, 0.6) * left - _LEVELS).astype(np.float32))
-    return _grey(patch + inside * change)
+    return _grey(patch + cv2.blur(inside, (5, 5)) * change)
 
 
-def _grey(levels: NDArray[np.floating]) -> Grey:
+def _grey(levels: NDArray[np.number]) -> Grey:
     return np.asarray(cv2.convertScaleAbs(np.maximum(levels, 0)), np.uint8)
