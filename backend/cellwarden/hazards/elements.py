@@ -1,4 +1,4 @@
-"""Which of the paper's five elements a description leaves out, by English word lists."""
+"""What English word lists can tell: the five elements, and the words that decide a rating."""
 
 import re
 
@@ -41,17 +41,35 @@ _PATTERNS = {
     )
     for element, stems in _STEMS.items()
 }
+_WORD = re.compile(r"\d+|[^\W\d]+")
 _ENGLISH = re.compile(" (?:the|and|of|is|are|with|while|when|during|from|by|into|between) ")
+_TELLING = re.compile(
+    r" (?:\d+|no|not|never|without|cannot|t|non|un(?!til|der|it)\w{4,}|slight|light|minor|mild|small"
+    r"|brief|deep|heav[a-z]+|serious|severe|permanent|major|high|low|full|reduced|slow|fast|rare"
+    r"|seldom|often|frequent|daily|tonnes?|tons?|kg|kv|two|three|four|five|ten)(?:ly)?(?= )"
+    f"|{_PATTERNS['hazard'].pattern}"
+)
 # Fewer words than this can be English and have none of those.
 _NOTE = 8
 
 
+def _spaced(text: str) -> str:
+    """Each word and number in lower case, with a blank on either side."""
+    return " ".join(["", *_WORD.findall(text.lower()), ""])
+
+
+def telling_words(text: str) -> set[str]:
+    """Numbers, negations, and words for harm and its degree: one of them can change a rating."""
+    return {word.strip() for word in _TELLING.findall(_spaced(text))}
+
+
 def missing_elements(text: str) -> list[str] | None:
     """None for a text in another language, of which the lists can say nothing."""
-    words = re.findall(r"\w+", text.lower())
-    spaced = f" {' '.join(words)} "
+    spaced = _spaced(text)
     missing = [element for element, pattern in _PATTERNS.items() if not pattern.search(spaced)]
     english = (
-        _ENGLISH.search(spaced) or len(missing) <= 2 or (len(words) < _NOTE and text.isascii())
+        _ENGLISH.search(spaced)
+        or len(missing) <= 2
+        or (spaced.count(" ") <= _NOTE and text.isascii())
     )
     return missing if english else None

@@ -6,6 +6,7 @@ from cellwarden.hazards.hazard import ELEMENTS
 
 NO_HAZARD = "the text does not describe a hazard"
 NOTHING_SIMILAR = "nothing in the register is similar"
+ALTERED = "its closest match differs in a number, a negation or the harm"
 DISAGREEMENT = "the closest matches disagree"
 
 

@@ -115,11 +115,11 @@ def assess(monitor: Monitor, dataset: Dataset, progress: Progress) -> Assessed:
 
 def _summary(overall: Agreement, baseline: Agreement, on_test: bool) -> str:
     hazards = counted(overall.hazards, "test hazard" if on_test else "hazard")
-    kappa = "" if overall.kappa is None else f"; weighted kappa {overall.kappa:.2f}"
+    kappa = "" if overall.kappa is None else f", weighted kappa {overall.kappa:.2f}"
     return (
-        f"{'Of' if on_test else 'In cross-validation, of'} {hazards} {percent(overall.accuracy)} "
-        f"got the right index (majority class: {percent(baseline.accuracy)}) and "
-        f"{percent(overall.too_low_by_two)} one too low by two or more{kappa}."
+        f"{'On' if on_test else 'Cross-validated on'} {hazards}: {percent(overall.accuracy)} right "
+        f"(majority class {percent(baseline.accuracy)}), "
+        f"{percent(overall.too_low_by_two)} too low by two or more{kappa}."
     )
 
 

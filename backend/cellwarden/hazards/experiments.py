@@ -37,7 +37,7 @@ class Design:
 
 
 DESIGNS = {
-    "raw": Design("Not augmented, 80/20", "none", leaks=False),
+    "raw": Design("1×, 80/20", "none", leaks=False),
     "A": Design("2×, 80/20", "2x", leaks=True),
     "B": Design("6×, 80/20", "6x", leaks=True),
     "C": Design("6×, 35 texts held out", "6x", leaks=True),

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 from scipy import sparse
 
+from cellwarden.hazards.elements import telling_words
 from cellwarden.hazards.examples import Example, indices_of
 from cellwarden.hazards.grams import Grams, words_of
 from cellwarden.hazards.twins import ALIKE
@@ -23,6 +24,8 @@ _FADE = 0.05
 # from the rest. The bounds hold where a register is all copies, or has no two alike.
 _STRANGEST, _FLOOR, _CEILING = 0.05, 0.25, 0.45
 _WORDS_ONLY_FLOOR = 0.12
+# From here on one match outweighs all others, and would pass its rating on unchecked.
+_REWORDED = 0.7
 _SAMPLED = 500
 _EXAMPLES = TypeAdapter(list[Example])
 
@@ -34,11 +37,12 @@ def learned_examples(folder: Path) -> list[Example]:
 
 @dataclass(frozen=True)
 class Neighbours:
-    """Each is (texts, NEAREST), the closest first."""
-
     places: NDArray[np.int64]
+    """(texts, NEAREST), the closest first; and so are the next two."""
     similarities: Array
     indices: NDArray[np.int64]
+    altered: NDArray[np.bool_]
+    """(texts,) The closest is nearly the same text, but for a word that can change a rating."""
 
     @cached_property
     def weights(self) -> Array:
@@ -103,10 +107,17 @@ class Precedents:
         cosines = np.einsum("th,eh->te", embeddings, self.embeddings)
         return ((wording + (cosines - self.unrelated) / (1 - self.unrelated)) / 2).clip(0, 1)
 
-    def neighbours(self, rows: sparse.csr_array, embeddings: Array) -> Neighbours:
+    def neighbours(
+        self, texts: Sequence[Sequence[str]], rows: sparse.csr_array, embeddings: Array
+    ) -> Neighbours:
         alike = self.similarities(rows, embeddings)
         places = np.argsort(-alike, 1, kind="stable")[:, :NEAREST]
-        return Neighbours(places, np.take_along_axis(alike, places, 1), self._indices[places])
+        closest = np.take_along_axis(alike, places, 1)
+        altered = closest[:, 0] >= _REWORDED
+        for at in np.flatnonzero(altered):
+            past = words_of(self.examples[places[at, 0]].text)
+            altered[at] = telling_words(" ".join(texts[at])) != telling_words(" ".join(past))
+        return Neighbours(places, closest, self._indices[places], altered)
 
     @cached_property
     def least_similar(self) -> float:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from cellwarden.errors import InputError
 from cellwarden.hazards.elements import missing_elements
 from cellwarden.hazards.estimate import (
+    ALTERED,
     DISAGREEMENT,
     NO_HAZARD,
     NOTHING_SIMILAR,
@@ -99,7 +100,12 @@ class Rater(ABC):
         estimates = []
         for at, text in enumerate(texts):
             no_hazard = opinion.no_hazard[at] or not any(map(str.isalpha, text))
-            doubts = {NO_HAZARD: no_hazard, NOTHING_SIMILAR: strange[at], DISAGREEMENT: divided[at]}
+            doubts = {
+                NO_HAZARD: no_hazard,
+                NOTHING_SIMILAR: strange[at],
+                ALTERED: near.altered[at],
+                DISAGREEMENT: divided[at],
+            }
             # Each makes the next beside the point.
             reason = next((doubt for doubt, holds in doubts.items() if holds), "")
             estimate = Estimate(

@@ -19,8 +19,8 @@ def headline(results: pa.Table, rule: AlarmRule) -> Headline:
     shares = {
         "Accuracy": (right, events),
         "Majority class": (commonest == truth, events),
-        "Right, when no assessor is asked": (right[~referred], events[~referred]),
-        "Right, when one is": (right[referred], events[referred]),
+        "Accuracy, no assessor asked": (right[~referred], events[~referred]),
+        "Accuracy, sent to an assessor": (right[referred], events[referred]),
     }
     return Headline(
         figures=[

@@ -30,12 +30,10 @@ def train(lesson: Lesson) -> Trained:
     examples = examples_of(hazard for hazard in hazards if hazard.split != TEST)
     require_enough(examples, FEWEST)
     settings, started = lesson.settings, time.monotonic()
-    if settings.minutes:  # the other half is for the held-out figure
-        settings = settings.model_copy(update={"minutes": settings.minutes / 2})
     model: Rater = lesson.model.fit(examples, settings, lesson.progress)
     model.save(lesson.folder / "model")
 
-    late = settings.minutes and time.monotonic() - started > 60 * settings.minutes / 2
+    late = settings.minutes and time.monotonic() - started > 60 * settings.minutes / FOLDS
     folds = FOLDS if model.quick_to_train and not late else 1
     trials = cross_validate(model, examples, settings, lesson.progress, folds)
     held_out = [trial.example for trial in trials]

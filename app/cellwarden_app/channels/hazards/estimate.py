@@ -46,7 +46,7 @@ def show_estimate(run: Run, hazard: Hazard, estimate: Estimate) -> None:
         | {"S F O A": match.grades, "Machine": match.machine, "Description": match.text}
         for match in estimate.nearest
     ]
-    listing.linked_rows(run.dataset, rows, f"nearest {run.id} {estimate.description}")
+    listing.linked_rows(run.dataset, rows, f"nearest {run.id} {estimate.description}", 3)
     if isinstance(model := listing.monitor(run).model, PaperModel):
         words, activations = model.activations(estimate.description)
         if words:
@@ -81,6 +81,8 @@ def _decision(run: Run, hazard: Hazard, estimate: Estimate) -> None:
         link("register", "Open it in the register", dataset=run.dataset.name, hazard=entered.key)
         return
     st.markdown("**Your decision.** Nothing enters the register without it.")
+    if hazard.risk_index:
+        st.caption(plain(f"It replaces the rating of {hazard.key}, which is {hazard.risk_index}."))
     accept = f"Accept index {estimate.risk_index}"
     first = int(estimate.needs_assessor)
     choice = st.radio(

@@ -31,7 +31,7 @@ _CAUTIONS_SHOWN = 3
 
 def evaluation_view(run: Run) -> None:
     report: Report = served.report(run.name)
-    figure_cards(report.headline.figures)
+    figure_cards(report.headline.figures[:-1])
     for caution in report.cautions()[:_CAUTIONS_SHOWN]:
         st.warning(plain(caution), icon=":material/warning:")
     shown = {

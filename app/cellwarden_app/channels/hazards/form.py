@@ -16,7 +16,7 @@ _SAID = "register said"
 def _choice(label: str, options: dict[str, str], value: str, key: str) -> str:
     at = list(options).index(value) if value else None
     shown = options.__getitem__
-    with st.container(width=165):
+    with st.container(width=155):
         chosen = st.selectbox(label, list(options), at, shown, key=key, placeholder="Not stated")
     return chosen or ""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from cellwarden.hazards.cells import FIELDS
+from cellwarden.hazards.cells import FIELDS, WORDING
 from cellwarden.hazards.sheets import Sheet, open_sheets
 from cellwarden.media.sources import find_sources
 from cellwarden.media.tables import TABLES
@@ -74,7 +74,9 @@ def import_form(channel: str, dataset: str, split: str | None) -> None:
         with columns[at % _ACROSS]:
             options |= column_input(sheet, field, f"{key} {sheet.table.sheet}")
     st.caption("Columns that are none of these are kept among each hazard's notes.")
-    if st.button("Import", type="primary", icon=":material/upload:"):
+    if wordless := not any(options.get(field, field in sheet.columns) for field in WORDING):
+        st.warning("Choose the column that has the description.", icon=":material/warning:")
+    if st.button("Import", type="primary", icon=":material/upload:", disabled=wordless):
         start_import(
             channel, name, uploads, path, split="test" if as_test else None, options=options
         )

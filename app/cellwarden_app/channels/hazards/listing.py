@@ -15,7 +15,7 @@ from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.navigation import go_to
 
-_SHOWN_ROWS = 10
+_LINE = 22
 
 
 @lru_cache(4)
@@ -46,13 +46,14 @@ def contents(dataset: Dataset) -> str:
     return said + (f", of which {unrated:,} not yet rated." if unrated else ".")
 
 
-def pick_row(rows: list[dict[str, object]], key: str) -> int | None:
+def pick_row(rows: list[dict[str, object]], key: str, lines: int = 1) -> int | None:
     """Show rows, of which the one long column is Description. Returns the one clicked in."""
     state = st.dataframe(
         rows,
         key=key,
         hide_index=True,
-        height=35 * (min(len(rows), _SHOWN_ROWS) + 1) + 3,
+        height="auto" if lines == 1 else "content",
+        row_height=None if lines == 1 else _LINE * lines + 12,
         placeholder="",
         column_config={"Description": st.column_config.TextColumn(width="large")},
         on_select="rerun",
@@ -74,7 +75,9 @@ def row_of(hazard: Hazard) -> dict[str, object]:
     }
 
 
-def linked_rows(dataset: Dataset, rows: Iterable[dict[str, object]], key: str) -> None:
+def linked_rows(
+    dataset: Dataset, rows: Iterable[dict[str, object]], key: str, lines: int = 1
+) -> None:
     """A click opens the hazard that the row's ID names."""
-    if (listed := list(rows)) and (at := pick_row(listed, key)) is not None:
+    if (listed := list(rows)) and (at := pick_row(listed, key, lines)) is not None:
         go_to("register", dataset=dataset.name, hazard=listed[at]["ID"])

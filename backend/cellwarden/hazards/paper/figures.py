@@ -22,7 +22,7 @@ BOXED = {
     "ri_dis": "RI_dis",
 }
 _SHARES = ("accuracy", "acceptable_rate", "too_low_by_two")
-_WIDTH, _HEIGHT = 520, 330
+_WIDTH, _HEIGHT = 460, 420
 _FILLERS = frozenset(
     "the and for with from that this was were are has had have his her its their which when "  # noqa: SIM905
     "while during into onto being been they she him there then than also but".split()
@@ -48,8 +48,8 @@ def word_cloud(words: Sequence[tuple[str, int]]) -> go.Figure:
     free: list[tuple[int, float, float, float]] = []
     taken = np.zeros((0, 4))
     for at, (word, count) in enumerate(words):
-        size = 10 + 26 * math.sqrt(count / words[0][1]) ** 1.5
-        half = np.array([len(word) * size * _LETTER + 4, size]) / 2
+        size = 10 + 22 * math.sqrt(count / words[0][1]) ** 1.5
+        half = np.array([len(word) * size * _LETTER + 9, size + 3]) / 2
         inside = (np.abs(spiral) + half < (_WIDTH / 2, _HEIGHT / 2)).all(1)
         clash = (np.abs(spiral[:, None] - taken[:, :2]) < half + taken[:, 2:]).all(2).any(1)
         if len(places := spiral[inside & ~clash]):

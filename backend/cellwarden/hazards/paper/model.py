@@ -67,7 +67,8 @@ class PaperModel(Rater):
         import torch
 
         require_enough(examples)
-        until = time.monotonic() + 60 * (settings.minutes or np.inf)
+        # Half of the budget, since a training fits once more for its held-out figure.
+        until = time.monotonic() + 60 * (settings.minutes or np.inf) / 2
         lessons = augment(examples, settings.augment, settings.seed)
         dictionary = Dictionary.fit((lesson.text for lesson in lessons), settings.length)
         sequences = torch.from_numpy(dictionary.sequences([words_of(e.text) for e in lessons]))
@@ -133,7 +134,7 @@ class PaperModel(Rater):
                     pushes[-1][places] = steps[len(steps) - len(places) :].numpy()
         probabilities = chances.detach().double().numpy()
         rows = self.precedents.grams.rows(texts)
-        near = self.precedents.neighbours(rows, np.zeros((len(texts), 0), np.float32))
+        near = self.precedents.neighbours(texts, rows, np.zeros((len(texts), 0), np.float32))
         harmless = ["hazard" in (missing_elements(" ".join(words)) or ()) for words in texts]
         no_hazard = np.array(harmless) & (
             near.similarities[:, 0] < self.precedents.least_similar * 2

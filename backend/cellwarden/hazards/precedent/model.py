@@ -158,7 +158,7 @@ class Precedent(Rater):
         rows = self.precedents.grams.rows(texts)
         levels = rows @ weights.grams + np.einsum("tvh,vhl->tl", embedded, weights.vectors)
         levels = levels + np.outer(_lengths(texts), weights.length) + weights.intercept
-        near = self.precedents.neighbours(rows, embedded[:, 0])
+        near = self.precedents.neighbours(texts, rows, embedded[:, 0])
         probabilities = _follow_copies(self.decision.scale(levels), near)
         hazardous = np.einsum("th,h->t", embedded[:, 0], weights.hazard[:-1]) + weights.hazard[-1]
         no_hazard = (hazardous < 0) & (near.similarities[:, 0] < _SAME)
@@ -182,6 +182,7 @@ def _lengths(texts: Sequence[Sequence[str]]) -> Values:
 def _follow_copies(probabilities: Values, near: Neighbours) -> Values:
     """A regression smooths, but the same hazard again must get the rating that it had."""
     sameness = ((near.similarities[:, :1] - _SAME) / (1 - _SAME)).clip(0, 1) * _MOST_TAKEN_OVER
+    sameness[near.altered] = 0
     theirs = np.column_stack([near.share(near.indices == index) for index in INDICES])
     return (1 - sameness) * probabilities + sameness * theirs
 
