@@ -8,6 +8,7 @@ from cellwarden.errors import InputError
 from cellwarden.formats import class_folders, coco, manifest, table, voc, yolo
 from cellwarden.formats.contents import Contents, Files, Frame, file_names, unique_names
 from cellwarden.formats.layouts import UNBOXED
+from cellwarden.formats.ledgers import records_of
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
 from cellwarden.registry import get_channel
@@ -124,5 +125,6 @@ def _contents(workspace: Workspace, dataset: Dataset) -> tuple[Contents, dict[st
     classes = [*dict.fromkeys([*first, *sorted(used)])]
     mask = datasets.mask_sha256(workspace, dataset)
     png = workspace.media.path(mask).read_bytes() if mask else None
-    contents = Contents(dataset.name, dataset.channel, dataset.synthetic, frames, classes, png)
+    about = dataset.name, dataset.channel, dataset.synthetic
+    contents = Contents(*about, frames, classes, png, records_of(workspace, dataset))
     return contents, {path: video for video, path in paths.items()}

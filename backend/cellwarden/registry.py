@@ -27,6 +27,8 @@ class Channel:
     """Its frames have boxes and no label of their own."""
     tables: bool = False
     """Its data is tables, not pictures."""
+    exported_ledgers: tuple[str, ...] = ()
+    """Its records that an export of frames carries along."""
     own_splits: bool = False
     """It deals out its frames to the splits by itself."""
     live: bool = True
@@ -96,6 +98,7 @@ PROCEDURE = Channel(
         "convlstm": "cellwarden.procedure.convlstm.model:ConvLstm",
     },
     own_splits=True,
+    exported_ledgers=("cellwarden.procedure.cycles:CUTS", "cellwarden.procedure.steps:STEPS"),
 )
 SIGNALS = Channel(
     "signals",

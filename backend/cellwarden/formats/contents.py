@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from os.path import splitext
 from typing import NamedTuple
 
@@ -56,6 +56,7 @@ class Contents:
     """Of the boxes, in the order of their ids."""
     mask: bytes | None
     """A PNG."""
+    records: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
 
     def taught_by_split(self) -> dict[str, list[Frame]]:
         """The frames that a detector may learn from."""

@@ -45,6 +45,7 @@ class Manifest(Entry):
     synthetic: bool
     classes: list[str]
     mask: Base64Bytes | None
+    records: dict[str, dict[str, object]] = Field(default_factory=dict)
     frames: list[_Frame]
 
 
@@ -90,6 +91,7 @@ def write(contents: Contents, format_name: str, folder_of: Callable[[Frame], str
         "synthetic": contents.synthetic,
         "classes": contents.classes,
         "mask": contents.mask and base64.b64encode(contents.mask).decode(),
+        "records": contents.records,
     }
     return to_json(about | {"frames": frames}).decode()
 

@@ -15,7 +15,7 @@ MAX_SET_BYTES = 512 * 2**20
 # For one picture's labels, or a list of classes.
 MAX_SMALL_BYTES = 4 * 2**20
 
-M = TypeVar("M", bound="Entry")
+M = TypeVar("M", bound=BaseModel)
 
 
 class Entry(BaseModel, allow_inf_nan=False, coerce_numbers_to_str=True):

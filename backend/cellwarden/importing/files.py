@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from cellwarden.errors import InputError
+from cellwarden.formats.ledgers import Records, add_records
 from cellwarden.formats.settling import AT_HOME, PEOPLE
 from cellwarden.importing.frames import Incoming
 from cellwarden.importing.gathering import Request, gather
@@ -98,6 +99,7 @@ def import_files(
             site=site,
             synthetic=brought.synthetic,
             mask=brought.mask,
+            records=brought.records,
             classes=brought.classes,
         )
     return replace(
@@ -118,6 +120,7 @@ def add_frames(
     origin: str = labels.IMPORT,
     synthetic: bool = False,
     mask: str | None = None,
+    records: Records | None = None,
     greyed: Greyed | None = None,
     classes: Sequence[str] = (),
 ) -> Imported:
@@ -148,6 +151,8 @@ def add_frames(
 
         # A frame that is there already stays in its split: a run may have learned from it.
         datasets.add_splits(write, dataset, {i: f.split for i, f in added if f.split}, brought=True)
+        if records and {f.item.recording for f in frames}.isdisjoint(i.recording for i in there):
+            add_records(write, dataset, records)
         fill_splits(workspace, write, dataset)
         if mask and not datasets.mask_sha256(workspace, dataset):
             datasets.add_mask(write, dataset, mask)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cellwarden.errors import InputError
 from cellwarden.formats.layouts import place_all
+from cellwarden.formats.ledgers import Records
 from cellwarden.formats.marks import Mark
 from cellwarden.formats.pairing import Paired, Pictures, without_sent_copies
 from cellwarden.formats.reading import SUFFIXES, Described, read_label_files
@@ -43,6 +44,7 @@ class Gathered:
     synthetic: bool
     mask: str | None
     """Its SHA-256."""
+    records: Records
     passed_over: list[Source]
     missing: list[Mark]
 
@@ -111,6 +113,7 @@ def gather(
         list(dict.fromkeys(described.classes)),
         any(manifest.synthetic for manifest in described.manifests),
         _mask(described, scratch, intake),
+        next((manifest.records for manifest in described.manifests), {}),
         found.passed_over + described.unread,
         missing,
     )
