@@ -1,6 +1,6 @@
 """The procedure channel's target figures, through the command line.
 
-    python benchmarks/procedure.py [--scoop FOLDER] [--only PART]... [--convlstm MINUTES]
+    python benchmarks/procedure.py [--scoop FOLDER] [--only PART]... [--model NAME]...
 
 `bench` is the demo's simulated bench with cycles that no default was chosen on. `far` is the same
 from further away, where parts are 9 pixels wide. `scoop` is real video, as it is and edited.
@@ -75,16 +75,12 @@ def measure(workspace: Path, run: str, title: str, trials: Sequence[Trial]) -> N
 
 
 def run_all(
-    folder: Path, train: Path, trials: dict[str, list[Trial]], minutes: float | None
+    folder: Path, train: Path, trials: dict[str, list[Trial]], models: Sequence[str]
 ) -> None:
     workspace = folder / "workspace"
     print(f"  import: {cellwarden(workspace, 'import', 'procedure', train, '--name', 'line')[1]}")
-    models: dict[str, list[object]] = {"cycle-alignment": []}
-    models |= {"convlstm": ["--minutes", minutes]} if minutes else {}
-    for model, more in models.items():
-        said, took, _ = cellwarden(
-            workspace, "train", "line", "--name", model, "--model", model, *more
-        )
+    for model in models:
+        said, took, _ = cellwarden(workspace, "train", "line", "--name", model, "--model", model)
         print(f"  {said} ({took})")
         for title, own in trials.items():
             measure(workspace, model, title, own)
@@ -117,21 +113,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scoop", type=Path, default=SCOOP)
     parser.add_argument("--only", action="append", choices=["scoop", *ZOOMS])
-    parser.add_argument("--convlstm", type=float, metavar="MINUTES", help="Train it too.")
+    parser.add_argument("--model", action="append", help="Without it, cycle-alignment.")
     parser.add_argument("--keep", type=Path, help="Leave the videos and workspaces here.")
     asked = parser.parse_args()
+    models = asked.model or ["cycle-alignment"]
     for part in asked.only or ["scoop", *ZOOMS]:
         with tempfile.TemporaryDirectory() as scratch:
             folder = (asked.keep or Path(scratch)) / part
             print(part)
             if part in ZOOMS:
                 trials = {"test": simulated(folder, ZOOMS[part])}
-                run_all(folder, folder / "train", trials, asked.convlstm)
+                run_all(folder, folder / "train", trials, models)
             elif asked.scoop.is_dir():
                 real = [Trial(p, p.parent.name) for p in sorted(asked.scoop.glob("test/*/*.mp4"))]
                 correct = next(trial.path for trial in real if trial.label == OK)
                 trials = {"test": real, "edited copies": edits_of(correct, folder / "edited")}
-                run_all(folder, asked.scoop / "train", trials, asked.convlstm)
+                run_all(folder, asked.scoop / "train", trials, models)
             else:
                 print(f"  skipped: {asked.scoop} is not there")
 

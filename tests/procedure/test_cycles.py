@@ -16,6 +16,7 @@ from cellwarden.procedure.judgement import judge_cycle
 from cellwarden.procedure.steps import named_steps, step_bar
 from cellwarden.workspace.datasets import get_dataset
 from cellwarden_annotations.cycle_marks import mark_cycle
+from cellwarden_annotations.exporting import export
 from work_cycles import FPS
 
 PACES = (1, 0.8, 1.25, 1, 0.9, 1.1)
@@ -47,6 +48,19 @@ def test_a_long_recording_is_cut_where_suggested_and_no_cycle_is_parted(workspac
     assert Counter(cycle.split for cycle in found) == {"train": 5, "test": 1}
     read = [[time_s for time_s, _ in own] for own in read_cycles(workspace.media, found, FPS)]
     assert read == [pytest.approx(cycle.times) for cycle in found]
+
+
+def test_an_export_keeps_cuts_marks_and_steps(workspace, shift, tmp_path):
+    cellwarden.cut_recording(workspace, "line", "shift", shift)
+    first, second = cycles(workspace)[:2]
+    mark_cycle(workspace, "line", second.name, "missing", 3)
+    cellwarden.name_steps(workspace, "line", first.name, {1: "take"})
+    export(workspace, "line", "folders", tmp_path / "out")
+    cellwarden.import_files(workspace, "procedure", tmp_path / "out", "copy")
+    assert [c.row() for c in cycles(workspace, "copy")] == [c.row() for c in cycles(workspace)]
+    assert named_steps(workspace, get_dataset(workspace, "copy"))[first.name].starts == (
+        (1, "take"),
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ const LOOKS = [
   undefined,
   { colour: "#8A8F98", height: 0.35 },
   { colour: "#0072B2", height: 0.35 },
-  { colour: "#D55E00", height: 0.7 },
-  { colour: "#009E73", height: 0.7 },
+  { colour: "#D55E00", height: 0.8 },
+  { colour: "#009E73", height: 0.55 },
   { colour: "#E69F00", height: 1, striped: true },
   { colour: "#CC79A7", height: 1 },
 ];

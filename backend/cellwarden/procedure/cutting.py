@@ -18,10 +18,10 @@ from cellwarden.workspace.datasets import Dataset, add_splits, get_dataset, list
 from cellwarden.workspace.folder import Workspace
 
 THUMBNAIL = (32, 24)
-# A cycle at 1.4 times the usual pace takes 0.71 of the usual time.
-SHORTEST = 0.6
-# A cut shows a frame at least this like the opening, where 0 is a typical frame and 1 the likest.
-LIKE = 0.5
+# A cut is a dip in the distance from the opening: this near and this deep, as shares of the median.
+NEAR, DEEP = 0.85, 0.3
+# What follows the last cut is a cycle if it has this share of the usual length: 1.4 times the pace.
+SHORTEST = 0.7
 SHORTEST_CYCLE_S = 1.0
 
 
@@ -89,44 +89,25 @@ def suggest_cuts(
         return np.asarray(small / (small.mean((0, 1)) + 1), np.float32).ravel()
 
     opening = min(int(np.searchsorted(times, opening_s)), len(times) - 1)
-    marks = [*times, end_of(frames)]
-    return [marks[at] for at in _openings(np.array(list(in_threads(thumbnail, frames))), opening)]
+    marks, looks = [*times, end_of(frames)], np.array(list(in_threads(thumbnail, frames)))
+    reach = max(1, int(np.searchsorted(times, times[0] + SHORTEST_CYCLE_S)))
+    return [marks[at] for at in _openings(looks, opening, reach)]
 
 
-def _openings(looks: NDArray[np.float32], opening: int) -> list[int]:
+def _openings(looks: NDArray[np.float32], opening: int, reach: int) -> list[int]:
     """`looks` is (frames, features). The number past the last frame stands for the end."""
-    period = _period(looks)
-    if period is None:
-        return []
+    # Where nothing moves, a difference is only the light.
+    moves = np.abs(np.diff(looks, axis=0)).sum(0)
+    looks = looks * (moves / (moves + moves.mean() + 1e-9))
     # What follows a frame tells an opening from a like moment in mid-cycle.
-    reach = min(max(1, period // 10), len(looks) - opening)
-    apart = np.mean(
-        [
-            np.linalg.norm(looks[at : len(looks) - reach + at + 1] - looks[opening + at], axis=1)
-            for at in range(reach)
-        ],
-        0,
-    )
-    peaks = (
-        find_peaks(np.pad(-apart, 1, constant_values=-np.inf), distance=SHORTEST * period)[0] - 1
-    )
-    others = peaks[peaks != opening]
-    if not len(others):
+    reach = min(reach, len(looks) - opening)
+    ahead = (looks[at : len(looks) - reach + at + 1] - looks[opening + at] for at in range(reach))
+    apart = np.mean([np.linalg.norm(difference, axis=1) for difference in ahead], 0)
+    typical = float(np.median(apart))
+    nearness = -np.pad(apart, 1, constant_values=apart.max())
+    dips, _ = find_peaks(nearness, height=-NEAR * typical, prominence=DEEP * typical)
+    cuts: list[int] = (dips - 1).tolist()
+    if len(cuts) < 2:
         return []
-    level = (1 - LIKE) * np.median(apart) + LIKE * np.median(apart[others])
-    cuts: list[int] = peaks[apart[peaks] <= max(level, np.median(apart[others]))].tolist()
-    closes = len(looks) - cuts[-1] >= 0.8 * np.median(np.diff(cuts)) if len(cuts) > 1 else True
+    closes = len(looks) - cuts[-1] >= SHORTEST * np.median(np.diff(cuts))
     return cuts + [len(looks)] * bool(closes)
-
-
-def _period(looks: NDArray[np.float32]) -> int | None:
-    """The shortest lag, in frames, at which the recording is nearly as like itself as at any."""
-    centred = looks - looks.mean(0)
-    power = np.zeros(len(looks) + 1)
-    for columns in np.array_split(centred, 16, axis=1):
-        power += (np.abs(np.fft.rfft(columns, 2 * len(looks), axis=0)) ** 2).sum(1)
-    likeness = np.fft.irfft(power)[: 2 * len(looks) // 3]
-    lags, found = find_peaks(likeness, prominence=0.1 * power.mean())
-    if not len(lags):
-        return None
-    return int(lags[found["prominences"] >= 0.7 * found["prominences"].max()][0])

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel, FiniteFloat
 
 from cellwarden.errors import InputError
 from cellwarden.evaluation.splits import grouped
@@ -21,7 +22,7 @@ from cellwarden.workspace.records import Ledger
 class Cuts(BaseModel, frozen=True):
     """What lies before the first cut or after the last is no cycle."""
 
-    times_s: tuple[float, ...]
+    times_s: Annotated[tuple[FiniteFloat, ...], AfterValidator(lambda times: tuple(sorted(times)))]
 
 
 CUTS = Ledger("cuts", Cuts, teaches=True)

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, FiniteFloat
 
 from cellwarden.errors import InputError
 from cellwarden.items import OK, clean_name
@@ -20,7 +20,7 @@ MOST_STEPS = 200
 
 
 class Steps(BaseModel, frozen=True):
-    starts: tuple[tuple[float, str], ...]
+    starts: tuple[tuple[FiniteFloat, str], ...]
     """Seconds from the cycle's start, rising, and the name of the step that begins there."""
 
 

@@ -17,6 +17,8 @@ from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import Trained
 
 VALIDATION = "ROC-AUC of held-out cycles against edited copies"
+# Halfway from chance to perfect.
+LEAST_AUC = 0.75
 
 
 def learning_cycles(workspace: Workspace, dataset: Dataset) -> list[Cycle]:
@@ -49,11 +51,17 @@ def train(lesson: Lesson) -> Trained:
         names = ", ".join(f"'{cycle.name}'" for cycle in fitted.suspects[:5])
         more = " and more" if len(fitted.suspects) > 5 else ""
         said += f" Left out, since too few cycles are like them: {names}{more}."
+    auc = Curve.of(fitted.held_out, fitted.edited).roc_auc
+    if auc < LEAST_AUC:
+        said += (
+            " Do not rely on it: it hardly tells held-out cycles from copies with faults cut in "
+            f"(ROC-AUC {auc:.2f})."
+        )
     return Trained(
         rule=AlarmRule(threshold=fitted.model.threshold, fps=fitted.model.fps),
         typical_score=min(median(fitted.held_out), fitted.model.threshold) / 2,
         said=said,
-        validation=Figure(title=VALIDATION, value=Curve.of(fitted.held_out, fitted.edited).roc_auc),
+        validation=Figure(title=VALIDATION, value=auc),
         suspects=[cycle.frames[0].id for cycle in fitted.suspects],
         facts=fitted.facts,
     )

@@ -1,5 +1,6 @@
 """The simulated cycles of the demo, the benchmark and the tests."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from cellwarden.demo.procedure.bench import FPS, film
 from cellwarden.demo.procedure.work import SEQUENCES, Work, plan
 from cellwarden.items import OK, TEST, TRAIN
+from cellwarden.media.images import Picture
 from cellwarden.media.video import write_video
 from cellwarden.procedure.faults import EXCHANGED, MISSING, UNFINISHED, UNFIXED
 
@@ -40,9 +42,11 @@ class Take:
     def write(self, folder: Path, zoom: float = 1.0) -> Path:
         """As SPLIT/LABEL/NAME.mp4."""
         path = folder / self.split / self.label / f"{self.name}.mp4"
-        rng = np.random.default_rng([self.seed, self.number, 1])
-        write_video(path, film(self.work, rng, zoom), FPS, CRF)
+        write_video(path, self.pictures(zoom), FPS, CRF)
         return path
+
+    def pictures(self, zoom: float = 1.0) -> Iterator[Picture]:
+        return film(self.work, np.random.default_rng([self.seed, self.number, 1]), zoom)
 
 
 def takes(train: int, correct: int, each_fault: int, seed: int = 0) -> list[Take]:

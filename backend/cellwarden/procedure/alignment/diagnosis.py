@@ -15,6 +15,8 @@ from cellwarden.procedure.faults import EXCHANGED, MISSING, UNFINISHED, UNFIXED
 STRIDE = 4
 # Fewer moving frames in a row than this may be odd by chance.
 RUN = 3
+# A wrong part first shows with this share of its strangeness, since the hand still hides the rest.
+FIRST_SIGN = 0.2
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,12 @@ def diagnose(trace: Trace, limits: Evidence) -> Diagnosis:
     out_of_order = bool(onsets)
     if "lasting" in first:
         lasting = trace.lasting(bisect_right(frames, first["lasting"]))
-        level = (lasting.max() + CALM) / 2
+        level = CALM + FIRST_SIGN * (lasting.max() - CALM)
         onsets["lasting"] = since(strangeness[:, lasting.argmax()], level, "lasting")
     # A last frame may be wrong for the end only because the work has not got that far.
     spoiled = "end" in first and strangeness[-1].max() > (limits.end + ending.max()) / 2 - CALM / 2
     if spoiled and "undone" not in first:
-        level = (ending.max() + CALM) / 2
+        level = CALM + FIRST_SIGN * (ending.max() - CALM)
         onsets["end"] = since(strangeness[:, ending.argmax()], level, "end")
 
     path = states_of(trace, sequence, limits, faulty=True)
