@@ -155,7 +155,7 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
         setups = {name: setup.model_dump() for name, setup in saved.items()}
         print_json({"running": [one.model_dump() for one in alive], "saved": setups})
         return
-    rows = [(s.name, s.state, "stop" if s.stop else "permit", s.reason) for s in alive]
+    rows = [(s.name, str(s.state), "stop" if s.stop else "permit", s.reason) for s in alive]
     rows += [(name, "not running", "", "") for name in saved.keys() - {s.name for s in alive}]
     print_table(("Monitor", "State", "Output", "Reason"), rows)
 

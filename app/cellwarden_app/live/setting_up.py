@@ -69,8 +69,8 @@ def _form(name: str, setup: Setup) -> None:
             "Sources, one a line",
             "\n".join(setup.sources),
             placeholder="rtsp://user:${CELLWARDEN_SECRET}@camera.local/stream",
-            help="A file, `usb:0`, `rtsp://…`, `tcp://HOST:PORT` or `serial:///dev/ttyUSB0`. One for "
-            "all runs, or one for each. A password is given as an environment variable.",
+            help="A file, `usb:0`, `rtsp://…`, `tcp://HOST:PORT` or `serial:///dev/ttyUSB0`. "
+            "One for all runs, or one for each. A password is given as an environment variable.",
         )
         plc = st.text_input(
             "PLC",

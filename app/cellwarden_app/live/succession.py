@@ -74,9 +74,9 @@ def _shadow(run: str, name: str | None, status: Status | None) -> None:
     for tally in (shadow for shadow in status.shadows if shadow.name == run) if status else ():
         st.markdown(
             plain(
-                f"In {counted(tally.frames, 'frame')} beside '{tally.beside}', both called for a stop in "
-                f"{tally.both:,}, only '{tally.beside}' in {tally.only_active:,}, and only '{run}' in "
-                f"{tally.only_shadow:,}. Stops of its own stand among the day's events."
+                f"In {counted(tally.frames, 'frame')} beside '{tally.beside}', both called for a "
+                f"stop in {tally.both:,}, only '{tally.beside}' in {tally.only_active:,}, and only "
+                f"'{run}' in {tally.only_shadow:,}. Its own stops stand among the day's events."
             )
         )
     if not name or name not in setups():

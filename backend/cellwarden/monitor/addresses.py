@@ -15,7 +15,7 @@ from cellwarden.media.sources import IMAGES, readable
 # Only these variables: a set-up that someone else wrote must not send any other one to a host.
 _SECRET = re.compile(r"\$\{(CELLWARDEN_SECRET\w*)\}")
 # A password may hold any character, so it is taken to run to the last @.
-_LOGIN = re.compile(r"^((?:[\w.+-]+:/+)?[^:/@]*:(?!//))(.+)(?=@)", re.DOTALL)
+_LOGIN = re.compile(r"^((?:[^:/@]+:/+)?[^:/@]*:(?!//))(.+)(?=@)", re.DOTALL)
 # Some cameras take it in the path or the query.
 _PARAMETER = re.compile(
     r"((?:pass(?:word|wd)?|pwd|pw|token|secret|key|auth)=)([^&]+)", re.IGNORECASE

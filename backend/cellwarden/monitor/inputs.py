@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 
 from cellwarden.monitor.messages import Arrived, Report
 
@@ -37,6 +38,9 @@ class Input:
         self._was_late = now - report.taken > self._late_s
         if now < self._expires:
             self._lost = ""
+
+    def spoiled(self, fault: str) -> None:
+        self.report = self.report and replace(self.report, fault=fault)
 
     def lost(self, reason: str) -> None:
         self._lost, self._expires = reason, -math.inf

@@ -72,6 +72,13 @@ class Report:
 
 
 @dataclass(frozen=True)
+class Spoiled:
+    """A closer look at the frame just reported has found a fault."""
+
+    fault: str
+
+
+@dataclass(frozen=True)
 class Shadowed:
     finding: Finding
     active_alarm: bool

@@ -19,6 +19,7 @@ from cellwarden.monitor.messages import (
     Ready,
     Report,
     Show,
+    Spoiled,
     Task,
 )
 from cellwarden.monitor.status import SourceStatus
@@ -71,6 +72,8 @@ class Post:
             self.input.reported(message, now)
             self._judged.append(now)
             self._sign_of_life = now
+        elif isinstance(message, Spoiled):
+            self.input.spoiled(message.fault)
         elif isinstance(message, Lost):
             self.input.lost(message.reason)
             self._sign_of_life = now

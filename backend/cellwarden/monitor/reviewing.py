@@ -39,7 +39,7 @@ class Replayed(BaseModel, frozen=True):
 
 class Replay(BaseModel, frozen=True):
     run: str
-    sha256: str
+    run_sha256: str
     threshold: float
     stops: list[Replayed]
 
@@ -128,7 +128,7 @@ def replay(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> Re
                 )
             )
     name, threshold = monitor.run.name, monitor.rule.threshold
-    result = Replay(run=name, sha256=monitor.run.sha256, threshold=threshold, stops=replayed)
+    result = Replay(run=name, run_sha256=monitor.run.sha256, threshold=threshold, stops=replayed)
     with workspace.write("replay") as write:
         REPLAYS.put(write, {name: result})
         write.detail = {"run": name, "stops": len(replayed)}

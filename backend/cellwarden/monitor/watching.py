@@ -8,7 +8,7 @@ from typing import Any
 from cellwarden.monitor.following import Following
 from cellwarden.monitor.health.camera import CameraHealth
 from cellwarden.monitor.keeping import Keeper, Seen
-from cellwarden.monitor.messages import Finding, Report, Reset, Shadowed, Trigger
+from cellwarden.monitor.messages import Finding, Report, Reset, Shadowed, Spoiled, Trigger
 from cellwarden.monitor.pacing import Sample
 from cellwarden.monitor.tray import Tray
 
@@ -55,16 +55,18 @@ class Watcher:
             self._triggers = trigger.number
         shown = sample.load()
         findings = tuple(run.see(shown, sample.time_s, cycle_ended=answers) for run in self._runs)
-        if answers:  # a cycle does not start on a look that is a tenth of a second old
-            self._look(shown, sample.time_s)
-        faults = [health.fault(shown, sample.time_s) for health in self._health]
+        # A cycle does not start on an old look, and a covered lens is not called an intruder.
+        before = self._last.findings if self._last else findings
+        turned = any(new.unsafe > old.unsafe for new, old in zip(findings, before, strict=True))
+        if answers or turned:
+            self._look(shown, sample.time_s, self._health)
         report = self._last = Report(
             sample.index,
             sample.time_s,
             sample.taken,
             sample.decoded,
             findings,
-            next(filter(None, faults), ""),
+            self._fault(shown, sample.time_s),
             self._triggers,
             self._resets,
         )
@@ -72,7 +74,9 @@ class Watcher:
         if self._keeper is not None:
             state = report.fault, report.triggers, [(f.alarm, f.fault) for f in findings]
             self._keeper.add(Seen(sample, {run.run: run.verdict for run in self._runs}, state))
-        self._look(shown, sample.time_s)
+        self._look(shown, sample.time_s, [h for h in self._health if h.is_due(sample.time_s)])
+        if not report.fault and (fault := self._fault(shown, sample.time_s)):
+            self._tell(Spoiled(fault))
         return shown, report
 
     def finish(self) -> None:
@@ -84,10 +88,13 @@ class Watcher:
                 findings = tuple(end or old for end, old in zip(ends, last.findings, strict=True))
                 self._tell(replace(last, findings=findings, taken=now, decoded=now))
 
-    def _look(self, shown: Any, time_s: float) -> None:
-        if due := [health for health in self._health if health.is_due(time_s)]:
+    def _fault(self, shown: Any, time_s: float) -> str:
+        return next(filter(None, [health.fault(shown, time_s) for health in self._health]), "")
+
+    def _look(self, shown: Any, time_s: float, checks: Sequence[CameraHealth]) -> None:
+        if checks:
             refreshed, self._keys_at_look = self.keys != self._keys_at_look, self.keys
-            for health in due:
+            for health in checks:
                 health.look(shown, time_s, refreshed=refreshed)
 
 
