@@ -18,7 +18,7 @@ function ask(path, query, options = {}) {
 /** The look, the large word, the line under it, and why. */
 function headline(status) {
   if (!status) return ["lost", "? NO CONTACT", "The monitor does not answer", "Do not take the cell for safe."];
-  const output = status.stop ? "Line stopped" : "Line permitted";
+  const output = (status.plc ? ["Line permitted", "Line stopped"] : ["No PLC is connected", "Stop, but no PLC is connected"])[+status.stop];
   if (status.state === "fault") return ["fault", "▲ FAULT", output, status.reason];
   if (status.state === "unsafe") {
     return ["unsafe", "✖ UNSAFE", status.stop ? output : "Judged again at the next cycle", status.reason];

@@ -44,7 +44,8 @@ def checks_view(run: Run, top: DeltaGenerator) -> None:
             masks = st.text_input("Folder of masks, named like the frames (optional)").strip()
             frames = st.number_input("Frames", 1, 10_000, DEFAULT_FRAMES, width=140)
             if st.button("Measure again" if check else "Measure", type="primary"):
-                measuring = step("explain", run=run.name, masks=masks or None, frames=frames)
+                folder = str(served.server_path(masks)) if masks else None
+                measuring = step("explain", run=run.name, masks=folder, frames=frames)
                 launch(f"Check the explanations of {run.name}", measuring)
         link("label", "Mark intruders and bystanders", dataset=dataset.name)
 

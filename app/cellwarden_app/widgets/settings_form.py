@@ -8,6 +8,8 @@ import streamlit as st
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from cellwarden_app import served
+
 
 def settings_inputs(
     settings: type[BaseModel],
@@ -49,7 +51,10 @@ def _input(field: FieldInfo, title: str, key: str, default: Any) -> Any:
     if field.examples:
         options = list(dict.fromkeys([default, *field.examples]))
         return st.selectbox(title, options, accept_new_options=True, **shared)
-    return st.text_input(title, default, **shared) or default
+    typed = st.text_input(title, default, **shared)
+    if typed and field.json_schema_extra == {"format": "path"}:
+        return str(served.server_path(typed))
+    return typed or default
 
 
 def _step(value: float | None) -> float:

@@ -20,6 +20,7 @@ PARTS = [
     "cellwarden.demo.hazards.building:build",
     "cellwarden.demo.thermal.building:build",
     "cellwarden.demo.procedure.building:build",
+    "cellwarden.demo.evidence:build",
     "cellwarden.demo.cell.building:add_the_papers_models",
 ]
 

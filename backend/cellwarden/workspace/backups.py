@@ -15,7 +15,8 @@ from cellwarden.prose import counted
 from cellwarden.workspace.audit import latest_entries
 from cellwarden.workspace.folder import DATABASE, Workspace
 from cellwarden.workspace.runs import list_runs
-from cellwarden.workspace.verifying import named_media, verify
+from cellwarden.workspace.store import named_media
+from cellwarden.workspace.verifying import verify
 
 # Recorded files are chosen by the record. These are of no use once their process has ended.
 _NOT_AS_FOUND = ("media", "runs", "scratch", "jobs", "live/running")

@@ -1,6 +1,5 @@
 """Removing a recording's files on request. Its rows stay, so the chain still verifies."""
 
-import shutil
 from dataclasses import dataclass
 
 from pydantic import BaseModel
@@ -9,13 +8,10 @@ from cellwarden.errors import InputError
 from cellwarden.items import TEST
 from cellwarden.prose import counted
 from cellwarden.workspace.datasets import AMONG, get_dataset, id_list, list_datasets, list_items
-from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.folder import ERASING, Workspace
 from cellwarden.workspace.records import Ledger
 from cellwarden.workspace.runs import list_runs
-from cellwarden.workspace.verifying import named_media
-
-# They hold thumbnails and features of frames, and are made again when needed.
-_CACHES = ("derived", "surveys", "handouts")
+from cellwarden.workspace.store import named_media
 
 
 class Erasure(BaseModel, frozen=True):
@@ -73,9 +69,6 @@ def erase_recording(workspace: Workspace, dataset: str, recording: str, reason: 
             erasures.put(write, {recording: Erasure(reason=reason.strip())}, other)
         write.detail = {"dataset": found.name, "recording": recording, "reason": reason.strip()}
         gone = before.keys() - named_media(write.db).keys()
-        # Before the commit: if this is cut short, the request still stands and can be repeated.
-        for sha256 in gone:
-            workspace.media.path(sha256).unlink(missing_ok=True)
-        for cache in _CACHES:
-            shutil.rmtree(workspace.folder / cache, ignore_errors=True)
+        (workspace.folder / ERASING).write_text("\n".join(gone))
+    workspace.finish_erasing()
     return Erased(recording, len(ids), len(gone), [other.name for other in touched], runs)

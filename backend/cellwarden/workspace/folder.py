@@ -4,6 +4,7 @@ import copy
 import errno
 import getpass
 import os
+import re
 import shutil
 import threading
 import uuid
@@ -19,11 +20,15 @@ from cellwarden.errors import InputError
 from cellwarden.items import clean_name
 from cellwarden.roles import Role, demand
 from cellwarden.workspace.chain import Write
-from cellwarden.workspace.store import MediaStore
+from cellwarden.workspace.store import MediaStore, named_media
 
 FORMAT_VERSION = 2
 DEFAULT_SITE = "main"
 DATABASE = "cellwarden.duckdb"
+# Lists the files of an erasure until they are gone, so that one which is cut short gets finished.
+ERASING = "erasing"
+# They hold thumbnails and features of frames, and are made again when needed.
+_CACHES = ("derived", "surveys", "handouts")
 _DUCKDB_CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -68,6 +73,8 @@ class Workspace:
                 db.begin()
                 _lay_out(db)
                 db.commit()
+        if (self.folder / ERASING).exists():
+            self.finish_erasing()
 
     def acting_as(self, user: str, roles: Collection[Role] | None = None) -> Self:
         """The same workspace, for someone else."""
@@ -105,6 +112,16 @@ class Workspace:
         with self._lock:
             for file in self.folder.glob(f"{self._file.name}*"):
                 shutil.copyfile(file, folder / file.name)
+
+    def finish_erasing(self) -> None:
+        """Remove the listed files that the record no longer names."""
+        with self.read() as db, suppress(FileNotFoundError):
+            listed = re.findall("[0-9a-f]{64}", (self.folder / ERASING).read_text())
+            for sha256 in set(listed) - named_media(db).keys():
+                self.media.path(sha256).unlink(missing_ok=True)
+            for cache in _CACHES:
+                shutil.rmtree(self.folder / cache, ignore_errors=True)
+            (self.folder / ERASING).unlink()
 
     def stamp(self) -> tuple[int, ...]:
         """Changes whenever the database does, and costs no lock: a key for caches."""

@@ -4,12 +4,31 @@ import hashlib
 import shutil
 from pathlib import Path
 
+from duckdb import DuckDBPyConnection
+
 from cellwarden.media.images import Picture, read_picture
 
 
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def named_media(db: DuckDBPyConnection) -> dict[str, str]:
+    """Each file that the media store must hold, and what it is."""
+    return dict(
+        db.execute("""
+            SELECT sha256, any_value(name) FROM (
+                SELECT sha256, name FROM present UNION ALL SELECT video, name FROM present
+                UNION ALL SELECT sha256, 'a region mask' FROM masks
+                UNION ALL SELECT sha256, kind FROM records WHERE key NOT IN (
+                    -- A record that is keyed by a picture goes when that picture is erased.
+                    SELECT sha256 FROM items EXCEPT SELECT sha256 FROM present
+                )
+                UNION ALL SELECT report ->> 'results', 'test results' FROM evaluations
+            ) WHERE sha256 IS NOT NULL GROUP BY sha256
+        """).fetchall()
+    )
 
 
 class MediaStore:

@@ -13,7 +13,7 @@ from cellwarden.progress import SILENT, Progress
 from cellwarden.workspace.chain import digest, first_break, quoted
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import changed_files, list_runs
-from cellwarden.workspace.store import file_sha256
+from cellwarden.workspace.store import file_sha256, named_media
 
 CANNOT_PROVE = (
     "A hash chain shows that nothing was changed or removed in the middle. It cannot show that "
@@ -48,23 +48,6 @@ def verify(workspace: Workspace, progress: Progress = SILENT) -> list[str]:
             f"{path} is changed, added or missing." for path in changed_files(workspace, run)
         ]
     return faults
-
-
-def named_media(db: DuckDBPyConnection) -> dict[str, str]:
-    """Each file that the media store must hold, and what it is."""
-    return dict(
-        db.execute("""
-            SELECT sha256, any_value(name) FROM (
-                SELECT sha256, name FROM present UNION ALL SELECT video, name FROM present
-                UNION ALL SELECT sha256, 'a region mask' FROM masks
-                UNION ALL SELECT sha256, kind FROM records WHERE key NOT IN (
-                    -- A record that is keyed by a picture goes when that picture is erased.
-                    SELECT sha256 FROM items EXCEPT SELECT sha256 FROM present
-                )
-                UNION ALL SELECT report ->> 'results', 'test results' FROM evaluations
-            ) WHERE sha256 IS NOT NULL GROUP BY sha256
-        """).fetchall()
-    )
 
 
 def _rows(db: DuckDBPyConnection, query: str) -> Iterator[tuple[Any, ...]]:

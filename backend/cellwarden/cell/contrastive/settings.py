@@ -61,6 +61,7 @@ class SiameseSettings(models.Settings):
         None,
         title="Folder of your own cut-outs",
         description="People on a transparent background, pasted in place of generated figures.",
+        json_schema_extra={"format": "path"},
     )
     frozen: bool = Field(
         True,
