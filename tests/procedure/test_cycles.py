@@ -112,6 +112,15 @@ def test_what_a_run_learned_from_is_not_tested_and_an_empty_test_says_so(line):
     assert report.leaks == ["Left out: 1 test cycle that this run learned from."]
 
 
+def test_one_video_on_both_sides_of_the_test_counts_for_neither(line, tmp_path):
+    for split in ("train", "test"):
+        work_cycles.write(tmp_path / f"twins/{split}/ok/twin.mp4", 70)
+    cellwarden.import_files(line, "procedure", tmp_path / "twins", "line")
+    report = cellwarden.evaluate(line, "run")
+    assert report.categories["ok"].cycles == 1
+    assert report.leaks[0].startswith("'twin' was imported both into the test and outside it")
+
+
 def test_steps_named_on_one_cycle_are_found_in_a_slower_one(line, monitor):
     cellwarden.name_steps(line, "line", "cycle-2", {0: "a", 2: "b", 4: "c", 6: "d"})
     judged = judge_cycle(monitor.model, work_cycles.timed(work_cycles.pictures(41, pace=0.7)))

@@ -72,7 +72,9 @@ def assess(monitor: Monitor, dataset: Dataset, progress: Progress) -> Assessed:
     workspace, model = monitor.workspace, monitor.model
     with workspace.read():
         learned = learning_cycles(workspace, monitor.run.dataset)
-        in_test = [c for c in list_cycles(workspace, dataset) if c.label and c.split == TEST]
+        labelled = [cycle for cycle in list_cycles(workspace, dataset) if cycle.label]
+    splits = {cycle.name: {frame.split for frame in cycle.frames} for cycle in labelled}
+    in_test = [cycle for cycle in labelled if splits[cycle.name] == {TEST}]
     seen = {frame.id for cycle in learned for frame in cycle.frames}
     cycles = [cycle for cycle in in_test if not any(frame.id in seen for frame in cycle.frames)]
     outcomes: list[Outcome] = []
@@ -82,7 +84,11 @@ def assess(monitor: Monitor, dataset: Dataset, progress: Progress) -> Assessed:
         judged = judge_cycle(model, frames)
         outcomes.append(_outcome(cycle, judged, model.threshold, time.perf_counter() - started))
 
-    leaks = _leaks(learned, cycles)
+    leaks = [
+        f"'{name}' was imported both into the test and outside it, and counts for neither."
+        for name, own in splits.items()
+        if own > {TEST}
+    ]
     if moved := len(in_test) - len(cycles):
         leaks.append(f"Left out: {counted(moved, 'test cycle')} that this run learned from.")
     labels = sorted({cycle.label for cycle in outcomes}, key=lambda label: (label != OK, label))
@@ -125,15 +131,6 @@ def _category(outcomes: Sequence[Outcome]) -> Category:
         error_rate=share("Error rate", wrong),
         called=dict(Counter(outcome.fault or OK for outcome in outcomes).most_common()),
     )
-
-
-def _leaks(learned: Sequence[Cycle], tested: Sequence[Cycle]) -> list[str]:
-    names = {(cycle.video, cycle.start_s): cycle.name for cycle in learned if cycle.video}
-    return [
-        f"'{cycle.name}' is the same video as '{twin}', which is outside the test."
-        for cycle in tested
-        if cycle.video and (twin := names.get((cycle.video, cycle.start_s)))
-    ]
 
 
 def _summary(outcomes: Sequence[Outcome]) -> str:

@@ -44,8 +44,8 @@ def states_of(trace: Trace, sequence: int, limits: Evidence, *, faulty: bool) ->
 def diagnose(trace: Trace, limits: Evidence) -> Diagnosis:
     """Of a finished cycle with some evidence over its limit."""
     over = np.array(trace.closed()) > limits
-    first = {kind: int(own.argmax()) for kind, own in zip(limits._fields, over.T, strict=True)}
-    first = {kind: first[kind] for kind, own in zip(first, over.T, strict=True) if own.any()}
+    kinds = zip(limits._fields, over.T, strict=True)
+    first = {kind: int(own.argmax()) for kind, own in kinds if own.any()}
     sequence, _, ending = trace.ending()
     strides, last = trace.strides, len(trace.times) - 1
     frames = [stride.frame for stride in strides]

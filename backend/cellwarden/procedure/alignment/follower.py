@@ -10,6 +10,7 @@ from cellwarden.procedure.alignment.diagnosis import diagnose, states_of
 from cellwarden.procedure.alignment.evidence import Evidence, Trace
 from cellwarden.procedure.faults import OUT_OF_ORDER, UNFIXED
 from cellwarden.procedure.judgement import Judgement, Moment
+from cellwarden.verdicts import DOUBT
 
 # The share of a sequence's states that counts as its opening, and as its close.
 EDGE = 0.12
@@ -55,7 +56,7 @@ class Aligner:
 
     def finish(self) -> Judgement:
         trace, limits = self._trace, self._limits
-        scores = np.divide(trace.closed(), limits).max(1)
+        scores = np.nan_to_num(np.divide(trace.closed(), limits).max(1), nan=DOUBT)
         sequence, _, ending = trace.ending()
         found = diagnose(trace, limits) if scores.max() > 1 else None
         heat = found.heat if found else ending / limits.end

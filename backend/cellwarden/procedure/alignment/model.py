@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from cellwarden.errors import InputError
 from cellwarden.inference.networks import Array
+from cellwarden.models import Settings
 from cellwarden.procedure.alignment.calibration import calibrate
 from cellwarden.procedure.alignment.evidence import Evidence, Trace
 from cellwarden.procedure.alignment.features import Describer, view_size
@@ -65,7 +66,7 @@ class Learned(BaseModel, frozen=True):
 class CycleAlignment:
     """Aligns pretrained frame features in time with the correct cycles, and names the fault."""
 
-    Settings: ClassVar[type[AlignmentSettings]] = AlignmentSettings
+    Settings: ClassVar[type[Settings]] = AlignmentSettings
     view: View
     describer: Describer
     routine: Routine

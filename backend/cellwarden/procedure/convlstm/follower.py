@@ -6,6 +6,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from cellwarden.inference.networks import Array
 from cellwarden.media.images import Picture
@@ -14,6 +15,7 @@ from cellwarden.procedure.convlstm.likeness import Scale, errors
 from cellwarden.procedure.convlstm.network import Predictor
 from cellwarden.procedure.faults import UNEXPECTED
 from cellwarden.procedure.judgement import Judgement, Moment
+from cellwarden.verdicts import DOUBT
 
 # Scores are averaged over half a second, since one frame's error is mostly the hand's timing.
 SMOOTHED = 5
@@ -41,7 +43,7 @@ class Forecast:
         return self._ahead.popleft()
 
 
-def smoothed(scores: Array) -> Array:
+def smoothed(scores: NDArray[np.float64]) -> NDArray[np.float64]:
     """Each score's mean with those just before it. The first ones count as after zeros."""
     return np.convolve(scores, np.ones(SMOOTHED) / SMOOTHED)[: len(scores)]
 
@@ -65,12 +67,15 @@ class Comparer:
 
     def see(self, picture: Picture, time_s: float) -> Moment:
         frame = self._prepare(picture)
-        actual, predicted = frame / np.float32(255), self._forecast.expected(frame)
+        actual, predicted = (
+            frame.astype(np.float32) / np.float32(255),
+            self._forecast.expected(frame),
+        )
         self._errors.append(errors(actual, predicted))
-        score = float(self._scale.scores(self._errors).sum() / SMOOTHED)
+        score = float(np.nan_to_num(self._scale.scores(self._errors).sum() / SMOOTHED, nan=DOUBT))
         apart = cv2.resize(np.abs(actual - predicted), HEAT_GRID, interpolation=cv2.INTER_AREA)
-        heat = np.asarray(apart.mean(2), np.float32)
-        moment = Moment(score, heat * (score / (heat.max() + 1e-9)), UNEXPECTED)
+        heat = np.nan_to_num(apart.mean(2), nan=1).astype(np.float32)
+        moment = Moment(score, heat / (heat.max() + 1e-9) * score, UNEXPECTED)
         self._times.append(time_s)
         self._scores.append(score)
         if self._worst is None or score > self._worst[0].score:

@@ -13,6 +13,7 @@ from cellwarden.errors import InputError
 from cellwarden.evaluation.curves import Curve
 from cellwarden.items import VAL
 from cellwarden.media.images import Picture
+from cellwarden.models import Settings
 from cellwarden.procedure.convlstm.background import background_of, foreground
 from cellwarden.procedure.convlstm.likeness import Scale, errors
 from cellwarden.procedure.convlstm.settings import FPS, SIZES, ConvLstmSettings, Size
@@ -45,7 +46,7 @@ class Learned(BaseModel, frozen=True):
 class ConvLstm:
     """The paper's: predicts the next seconds of video, and scores them by MSE and SSIM."""
 
-    Settings: ClassVar[type[ConvLstmSettings]] = ConvLstmSettings
+    Settings: ClassVar[type[Settings]] = ConvLstmSettings
     view: View
     background: Picture
     network: "Predictor"
