@@ -34,6 +34,8 @@ def with_heatmap(
     """On one scale for all frames: clear where calm, and outlined where over the threshold."""
     height, width = picture.shape[:2]
     level = (np.nan_to_num(heatmap) - typical) / max(threshold - typical, 1e-9)
+    if level.max() <= _CLEAR_BELOW:
+        return picture
     level = cv2.resize(level.clip(-1, 2 * _HOTTEST).astype(np.float32), (width, height))
     heat = ((level - _CLEAR_BELOW) / (_HOTTEST - _CLEAR_BELOW)).clip(0, 1)
     colours = cv2.applyColorMap((90 + 165 * heat).astype(np.uint8), cv2.COLORMAP_INFERNO)
@@ -65,4 +67,4 @@ def with_mask(picture: Picture, mask: Mask | None) -> Picture:
     if mask is None:
         return picture
     inside = resize_mask(mask, picture.shape[1], picture.shape[0])
-    return np.where(inside[..., None], picture, picture // 3)
+    return np.asarray(cv2.copyTo(picture, inside.view(np.uint8), picture // 3), np.uint8)
