@@ -1,3 +1,4 @@
+from PIL import Image
 from playwright.sync_api import expect
 
 import cellwarden
@@ -15,7 +16,15 @@ def test_an_engineer_marks_the_floor_and_reads_gaps_degrees_and_misses(
     )
     cellwarden.train(workspace, "warm", "first", settings={"size": "small", "steps": 70})
     report = cellwarden.evaluate(workspace, "first")
+    Image.fromarray(warm_scenes.counts(warm_scenes.example(901).grey)).save(tmp_path / "new_1.png")
+    cellwarden.import_files(workspace, "thermal", tmp_path / "new_1.png", "warm", split="train")
+    cellwarden.survey(workspace, "warm", "first")
     url = serve(workspace).url
+
+    page.goto(f"{url}/label?dataset=warm&frame=37")
+    page.get_by_label("Suggestions").select_option("first")
+    page.get_by_role("button", name="Suggested: 2 boxes").click()
+    expect(page.get_by_text("an accepted suggestion").first).to_be_visible()
 
     page.goto(f"{url}/datasets?dataset=warm&view=Floor and zones")
     stage = page.locator(".stage")

@@ -31,7 +31,7 @@ def flir_celsius(image: Image.Image) -> NDArray[np.float32] | None:
             return None
         return _celsius(_counts(records[_COUNTS]), records[_CAMERA])
     except (struct.error, KeyError, ArithmeticError, ValueError, OSError):
-        raise ValueError("its FLIR temperatures are damaged") from None
+        raise ValueError("its FLIR temperatures are damaged, or neither raw nor PNG") from None
 
 
 def _records(file: bytes) -> dict[int, memoryview]:

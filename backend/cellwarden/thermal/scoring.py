@@ -23,6 +23,7 @@ from cellwarden.prose import counted
 from cellwarden.scoring import Monitor
 from cellwarden.thermal.boxes import NO_BOXES, Boxes
 from cellwarden.thermal.detector import Detector, Found, Timing
+from cellwarden.thermal.grey import to_grey
 from cellwarden.thermal.layout import Layout, get_layout
 from cellwarden.thermal.roles import Roles
 from cellwarden.thermal.separation import Scene, Separation
@@ -59,7 +60,7 @@ class ThermalJudge(Judge):
             found = self._detector.detect(sample)
         except FloatingPointError:
             found, fault = Found(NO_BOXES, Timing(0, 0, 0)), "The detector's output is not a number"
-        if np.ptp(sample[::4, ::4], axis=(0, 1)).max() < _BLANK_LEVELS:
+        if np.ptp(to_grey(sample[::4, ::4].copy())) < _BLANK_LEVELS:
             fault = "The picture is blank"
         height, width = sample.shape[:2]
         scene = self._separation.see(found.boxes, width, height, time_s)

@@ -66,7 +66,7 @@ class Separation:
         robots, stands, fault = self._robots(self._roles.robots_in(sure), size, time_s)
         people, stops, warnings = [], [], []
         for track in tracks:
-            extent = track.extent(time_s).clip(0, size)
+            extent = np.minimum(np.maximum(track.extent(time_s), 0), size)
             footprint = self._footprint(extent / size, size)
             inside = [
                 zone for zone, area in self._zones if area.intersects(shapely.box(*footprint))

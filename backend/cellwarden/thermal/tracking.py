@@ -38,6 +38,8 @@ class Track:
 
     def extent(self, time_s: float) -> NDArray[np.float64]:
         """They may have stopped or gone on, so this covers both."""
+        if time_s == self.seen_s:
+            return self.corners
         both = np.stack([self.corners, self.expected(time_s)])
         return np.concatenate([both[:, :2].min(0), both[:, 2:].max(0)])
 

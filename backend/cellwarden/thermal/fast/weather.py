@@ -34,9 +34,8 @@ def weathered(patch: Grey, objects: Corners, harshness: float, rng: np.random.Ge
 
 def cluttered(patch: Grey, ground: Grey, rng: np.random.Generator) -> Grey:
     """With another patch's pattern laid over it, as sun and shade would lay one."""
-    return _grey(
-        patch + (ground - np.float32(cv2.mean(ground)[0])) * np.float32(rng.uniform(-0.6, 0.6))
-    )
+    pattern = ground - np.float32(cv2.mean(ground)[0])
+    return _grey(patch + pattern * np.float32(rng.uniform(-0.6, 0.6)))
 
 
 def _faded(patch: Grey, objects: Corners, rng: np.random.Generator) -> Grey:

@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Sequence
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, Self
@@ -92,6 +93,7 @@ class Yolo(Detector):
             "Started from": f"{settings.network}, {start}",
             "Input size": f"{width}×{height}",
             "Epochs": round(epochs, 2),
+            "Ultralytics": version("ultralytics"),
         }
         return detector
 

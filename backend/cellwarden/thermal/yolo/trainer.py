@@ -71,6 +71,7 @@ def main(folder: Path) -> None:
         plots=False,
     )
     network: Any = model.model
+    network.model[-1].end2end = order.name.startswith("yolov10")
     network = network.float().cpu().eval().fuse(verbose=False)
     network.model[-1].export, network.model[-1].format = True, "openvino"
     shape = [1, 3, order.height, order.width]
