@@ -149,6 +149,8 @@ def test_the_wordings_of_an_event_share_a_fold():
     assert folds[:18] == folds[18:36]
     assert len(set(folds[36:])) == 1
     assert set(folds) == set(range(5))
+    one_kind = [hazard.model_copy(update={"event": "impact"}) for hazard in hazards]
+    assert len({example.event for example in examples_of(one_kind)}) == 18
 
 
 @pytest.mark.parametrize(

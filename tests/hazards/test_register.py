@@ -45,6 +45,8 @@ def rated(workspace, name="cell"):
             "\t",
         ),
         ([["Hazard description", *"SFOA"], [CRUSH, *"2132"], [CUT, "S1", "F2", "O1", "A1"]], ","),
+        ([[*PLAIN[0], "Severity"], [CRUSH, "4", "5"], [CUT, "1", "2"]], ","),
+        ([["Description", "Risk", *"SFOA"], [CRUSH, "high", *"2132"], [CUT, "low", *"1211"]], ","),
         ({"Sheet1": [["Cell 3", ""], ["Description", "RI"], [CRUSH, 4], [CUT, 1.0]]}, ","),
         ({"Key": [["Class", "Description"], ["S1", "slight"]], "Cell": PLAIN}, ","),
     ],

@@ -22,7 +22,7 @@ _NAMES = {
     "f": "f frequency exposure frequencyofexposure frequencyf exposuref häufigkeit",
     "o": "o occurrence probability probabilityofoccurrence occurrenceo likelihood",
     "a": "a avoidance possibilityofavoidance avoidancea p vermeidung",
-    "risk_index": "riskindex ri index risklevel riskrating risk potentialaccidentlevel risikoindex",
+    "risk_index": "riskindex ri risklevel riskrating risk potentialaccidentlevel risikoindex",
     "required_level": "plr requiredlevel requiredpl requiredperformancelevel performancelevel pl",
     "measures": "measures measurestaken measure riskreduction riskreductionmeasures "
     "protectivemeasures safeguards controls controlmeasures mitigation massnahmen",
@@ -84,7 +84,7 @@ def require_wording(columns: Mapping[str, int], headers: Sequence[str], place: s
     if not columns.keys() & set(WORDING):
         raise InputError(
             f"{place}: no column is named description. It has {_listed(headers)}. "
-            "Rename one, or name it on import with --set description=COLUMN."
+            "Rename one, or name it with --set description=COLUMN."
         )
 
 

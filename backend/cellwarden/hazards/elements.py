@@ -44,9 +44,9 @@ _PATTERNS = {
 _WORD = re.compile(r"\d+|[^\W\d]+")
 _ENGLISH = re.compile(" (?:the|and|of|is|are|with|while|when|during|from|by|into|between) ")
 _TELLING = re.compile(
-    r" (?:\d+|no|not|never|without|cannot|t|non|un(?!til|der|it)\w{4,}|slight|light|minor|mild|small"
-    r"|brief|deep|heav[a-z]+|serious|severe|permanent|major|high|low|full|reduced|slow|fast|rare"
-    r"|seldom|often|frequent|daily|tonnes?|tons?|kg|kv|two|three|four|five|ten)(?:ly)?(?= )"
+    r" (?:\d+|no|not|never|without|cannot|t|non|un(?!til|der|it)\w{4,}|slight|light|minor|mild"
+    r"|small|brief|deep|heav[a-z]+|serious|severe|permanent|major|high|low|full|reduced|slow|fast"
+    r"|rare|seldom|often|frequent|daily|tonnes?|tons?|kg|kv|two|three|four|five|ten)(?:ly)?(?= )"
     f"|{_PATTERNS['hazard'].pattern}"
 )
 # Fewer words than this can be English and have none of those.

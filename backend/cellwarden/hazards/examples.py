@@ -1,5 +1,6 @@
 """The rated hazards that a model learns from, and the events that they are wordings of."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -16,6 +17,9 @@ FOLDS = 5
 # Five folds of two, with which every fold can still be learned without.
 FEWEST = 10
 ENOUGH = 50
+_HELD_OUT = 200
+# More hazards than this under one name, with several ratings, are a kind of event, such as "fall".
+_MOST_WORDINGS = 12
 
 
 class Example(BaseModel, frozen=True):
@@ -34,11 +38,16 @@ def examples_of(hazards: Iterable[Hazard]) -> list[Example]:
     from scipy.sparse.csgraph import connected_components
 
     rated = [hazard for hazard in hazards if hazard.risk_index and words_of(hazard.text)]
+    ratings = defaultdict(list)
+    for hazard in rated:
+        ratings[hazard.event].append(hazard.risk_index)
+    kinds = {name for name, own in ratings.items() if len(own) > _MOST_WORDINGS and len({*own}) > 1}
+    names = [at if h.event in kinds else h.event or at for at, h in enumerate(rated)]
     first: dict[object, int] = {}
     named = [
         (first.setdefault(name, at), at)
         for at, hazard in enumerate(rated)
-        for name in (("text", same_wording(hazard.text)), ("event", hazard.event or at))
+        for name in (("text", same_wording(hazard.text)), ("event", names[at]))
     ]
     twins = [(twin.one, twin.other) for twin in find_twins([hazard.text for hazard in rated])]
     events = np.zeros(0, int)
@@ -68,6 +77,11 @@ def require_enough(examples: Sequence[Example], fewest: int = FOLDS) -> None:
             f"to learn from. It takes {FEWEST}, and about {ENOUGH} to be useful. "
             "A rating is a risk index, or S, F, O and A."
         )
+
+
+def fewest_folds(examples: Sequence[Example]) -> int:
+    """How many folds hold out enough hazards for a figure by which runs can be compared."""
+    return min(FOLDS, -(-FOLDS * _HELD_OUT // len(examples)))
 
 
 def indices_of(examples: Sequence[Example]) -> NDArray[np.int64]:

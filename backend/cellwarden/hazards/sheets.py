@@ -1,7 +1,7 @@
 """Registers as people keep them, in CSV and Excel."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from cellwarden.errors import InputError
@@ -9,6 +9,7 @@ from cellwarden.formats.table import from_cell
 from cellwarden.hazards.cells import FIELDS, RATING, WORDING, hazard_from, read_cell
 from cellwarden.hazards.columns import is_known, map_columns, names_wording, require_wording
 from cellwarden.hazards.hazard import Hazard
+from cellwarden.hazards.rating import GRADES
 from cellwarden.media.sources import Source
 from cellwarden.media.table import Table
 from cellwarden.media.tables import read_tables
@@ -60,9 +61,7 @@ class Sheet:
             cells = {field: column[row] for field, column in read.items()}
             notes = [f"{header}: {column[row]}" for header, column in others.items() if column[row]]
             for field in _LENIENT:
-                try:
-                    read_cell(field, cells.get(field, ""))
-                except ValueError:
+                if field in cells and not _is_readable(field, cells[field]):
                     notes.append(f"{self.headers[self.columns[field]]}: {cells.pop(field)}")
             if notes:
                 cells["notes"] = "\n".join([cells.get("notes", ""), *notes])
@@ -107,7 +106,24 @@ def _sheet(table: Table, chosen: Mapping[str, str], one_of_many: bool) -> Sheet:
         for at, name in enumerate(names)
     ]
     columns = map_columns(headers, chosen, table.shown)
-    return Sheet(table, tuple(headers), columns, first, (table.sheet or "") * one_of_many)
+    sheet = Sheet(table, tuple(headers), columns, first, (table.sheet or "") * one_of_many)
+    # A "Severity" of 1 to 5, or a "Risk" of "high", is another scale. Where the sheet is rated
+    # without it, it is no rating of ours. S, F, O, A and the risk index by name always are.
+    for own, other in ((GRADES, {"risk_index"}), (["risk_index"], GRADES.keys())):
+        guessed = [f for f in own if f in columns and f not in chosen]
+        guessed = [f for f in guessed if headers[columns[f]].lower() not in (f, FIELDS[f].lower())]
+        cells = ((field, cell) for field in guessed for cell in set(sheet.texts(columns[field])))
+        if columns.keys() >= other and not all(_is_readable(*pair) for pair in cells):
+            columns = {field: at for field, at in columns.items() if field not in guessed}
+    return replace(sheet, columns=columns)
+
+
+def _is_readable(field: str, cell: str) -> bool:
+    try:
+        read_cell(field, cell)
+    except ValueError:
+        return False
+    return True
 
 
 def _filled_down(machines: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from cellwarden.hazards.examples import (
     FEWEST,
     FOLDS,
     examples_of,
+    fewest_folds,
     indices_of,
     require_enough,
 )
@@ -34,16 +35,16 @@ def train(lesson: Lesson) -> Trained:
     model.save(lesson.folder / "model")
 
     late = settings.minutes and time.monotonic() - started > 60 * settings.minutes / FOLDS
-    folds = FOLDS if model.quick_to_train and not late else 1
+    folds = FOLDS if model.quick_to_train and not late else fewest_folds(examples)
     trials = cross_validate(model, examples, settings, lesson.progress, folds)
     held_out = [trial.example for trial in trials]
     estimates = np.array([trial.estimate.risk_index for trial in trials])
     agreement = kappa_within(indices_of(held_out), estimates, np.array([e.event for e in held_out]))
-    validation = KAPPA.model_copy(update={"title": "Weighted kappa, held out"}).within(agreement)
+    validation = KAPPA.within(agreement)
 
     events = len({example.event for example in examples})
     said = f"It learned from {counted(len(examples), 'rated hazard')}."
-    said += f" {validation.title}: {validation}."
+    said += f" On those held out in turn, its weighted kappa is {validation}."
     if events < ENOUGH:
         said += f" Expect little until there are about {ENOUGH} different hazards."
     facts = {"Rated hazards": len(examples), "Different events": events}

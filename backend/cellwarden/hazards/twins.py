@@ -37,11 +37,12 @@ def find_twins(texts: Sequence[str]) -> list[Twin]:
     folding = signs, (np.arange(columns), rng.integers(_SKETCH, size=columns))
     sketch = (rows @ sparse.csr_array(folding, shape=(columns, _SKETCH))).toarray()
     sketch /= np.linalg.norm(sketch, axis=1, keepdims=True).clip(1e-9)
+    most = min(_MOST_TWINS, len(words))
     for start in range(0, len(words), _ROWS_AT_ONCE):
         rough = sketch[start : start + _ROWS_AT_ONCE] @ sketch.T
         np.fill_diagonal(rough[:, start:], 0)
         close = np.flatnonzero(rough.max(1) > ALIKE - _BLUR)
-        best = np.argsort(-rough[close], 1)[:, :_MOST_TWINS]
+        best = np.argpartition(-rough[close], most - 1, 1)[:, :most]
         ones, others = np.repeat(close + start, best.shape[1]), best.ravel()
         exact = rows[ones].multiply(rows[others]).sum(1)
         for at in np.flatnonzero((exact >= ALIKE) & (ones != others)):

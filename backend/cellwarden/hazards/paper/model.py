@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from cellwarden import models
 from cellwarden.hazards.elements import missing_elements
-from cellwarden.hazards.examples import Example, indices_of, require_enough
+from cellwarden.hazards.examples import Example, fewest_folds, indices_of, require_enough
 from cellwarden.hazards.grams import words_of
 from cellwarden.hazards.paper.augmentation import Augmentation, augment
 from cellwarden.hazards.paper.preparation import LENGTH, Dictionary
@@ -67,8 +67,8 @@ class PaperModel(Rater):
         import torch
 
         require_enough(examples)
-        # Half of the budget, since a training fits once more for its held-out figure.
-        until = time.monotonic() + 60 * (settings.minutes or np.inf) / 2
+        # A training shares its budget with the fits for its held-out figure.
+        until = time.monotonic() + 60 * (settings.minutes or np.inf) / (1 + fewest_folds(examples))
         lessons = augment(examples, settings.augment, settings.seed)
         dictionary = Dictionary.fit((lesson.text for lesson in lessons), settings.length)
         sequences = torch.from_numpy(dictionary.sequences([words_of(e.text) for e in lessons]))
