@@ -25,6 +25,8 @@ from cellwarden.demo.signals.building import write_session
 from cellwarden.evaluating import read_results
 from cellwarden.evaluation.curves import Curve
 from cellwarden.registry import SIGNALS
+from cellwarden.signals.recording import Recording
+from cellwarden.signals.traces import Trace, trace_figure
 
 TASKS = ("freeform", "handOpen", "powerGrip", "tipPinch", "tripodGrip")
 
@@ -143,8 +145,14 @@ def speed(scratch: Path) -> None:
         "One row of 16 sensors: {:.2f} ms of CPU, 99%: {:.2f}".format(*np.quantile(ms, [0.5, 0.99]))
     )
     started = time.process_time()
-    cellwarden.Monitor(workspace, "run").watch().rows(values, None)
+    monitor = cellwarden.Monitor(workspace, "run")
+    recording = Recording("million", band.SENSORS, values, np.arange(10**6) / band.RATE)
+    trace = Trace.of(recording, monitor.watch().judge(recording), monitor.rule)
     print(f"A million rows in memory: {time.process_time() - started:.1f} s of CPU")
+    trace_figure(recording, 0, 100, trace)
+    started = time.process_time()
+    trace_figure(recording, 0, 10**6, trace).to_json()
+    print(f"Their traces as a figure: {time.process_time() - started:.2f} s of CPU")
 
     command = [sys.executable, "-m", "cellwarden_app", "-w", workspace.folder, "score", "run"]
     started = time.monotonic()

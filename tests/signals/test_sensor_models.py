@@ -84,6 +84,19 @@ def test_the_mean_of_two_activities_is_not_normal_even_beside_an_idle_sensor():
     assert unsafe(fitted, hold(0))[10:].all()
 
 
+@pytest.mark.parametrize(("rate", "idle_noise"), [(20, 1), (None, 0)])
+def test_a_grip_that_differs_between_repetitions_is_not_taken_for_drift(rate, idle_noise):
+    random = np.random.default_rng(0)
+
+    def hold(level):
+        gripping = np.clip((np.arange(400) - 150) / 20, 0, 1)[:, None]
+        return random.normal(gripping * [level, 1, 1 - idle_noise], 0.01)
+
+    fitted = fit("windowed", *(Work(hold(n), "grip", str(n)) for n in (-1, 1)), rate=rate)
+    assert fitted.facts["Drifting sensors"] == 0
+    assert unsafe(fitted, hold(12))[200:].all()
+
+
 def test_one_step_of_a_coarse_sensor_is_normal_but_not_a_switch_that_closes():
     fitted = fit("windowed", np.column_stack([ROWS, np.full(500, 21), np.zeros(500)]))
     step = np.arange(300) > 150

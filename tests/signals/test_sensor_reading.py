@@ -29,6 +29,11 @@ def test_time_labels_groups_and_text_are_no_sensors(tmp_path):
     assert chosen.times()[5] == 1
 
 
+def test_a_measurement_is_a_sensor_even_under_a_bookkeeping_name(tmp_path):
+    lines = ["Id,phase,run", *(f"{a / 8},{b / 8},3" for a, b, _ in NOISE)]
+    assert sheet(tmp_path, lines).sensors == ("Id", "phase")
+
+
 def test_with_no_header_a_clock_and_a_last_column_of_labels_are_told_by_their_values(tmp_path):
     lines = [f"{n / 200},{a},{b},{c},{n // 100 * 3}" for n, (a, b, c) in enumerate(NOISE)]
     roles = [column.role for column in sheet(tmp_path, lines).columns]

@@ -172,6 +172,31 @@ def test_labels_and_sensors_change_what_is_learned_and_survive_an_export(workspa
     assert before == after
 
 
+def test_in_tables_given_as_ok_a_label_column_of_gestures_marks_nothing(workspace, tmp_path):
+    late = np.arange(200) >= 100
+    for gesture in (1, 2):
+        write(tmp_path / f"in/ok/{gesture}.csv", work(200, gesture), label=late * gesture)
+    cellwarden.import_files(workspace, "signals", tmp_path / "in", "band")
+    assert [(s.intervals, s.item.split) for s in stretches(workspace)] == [((), "train")] * 2
+    cellwarden.import_files(workspace, "signals", tmp_path / "in/ok/1.csv", "marked")
+    assert stretches(workspace, "marked")[0].intervals == ((100, 200, "anomaly"),)
+
+
+def test_a_chosen_label_column_may_be_absent_from_some_tables_only(workspace, tmp_path):
+    write(tmp_path / "in/a.csv", work(200, 1))
+    write(tmp_path / "in/b.csv", work(200, 2), state=[0] * 150 + [1] * 50)
+    with pytest.raises(cellwarden.InputError, match="No table has a column named 'stat'"):
+        cellwarden.import_files(
+            workspace, "signals", tmp_path / "in", "a", options={"labels": "stat"}
+        )
+    cellwarden.import_files(
+        workspace, "signals", tmp_path / "in", "band", options={"labels": "state"}
+    )
+    assert [s.unusual_rows for s in stretches(workspace)] == [0, 50]
+    cellwarden.choose_sensors(workspace, "band", ["grip"])
+    assert cellwarden.import_files(workspace, "signals", tmp_path / "in", "band").added == 0
+
+
 def test_events_false_alerts_and_delays_by_hand():
     unsafe = np.zeros(100, bool)
     unsafe[[10, 20, 21, 43, 44, 45, 46]] = True

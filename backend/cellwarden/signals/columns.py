@@ -72,7 +72,13 @@ def classify(table: Table, choices: Choices) -> list[Column]:
                 role="other", why=f"a {role} column that is not used"
             )
         if chosen is not None:
-            found = [] if key(chosen) == NONE else positions([chosen], table.names, table.shown)
+            # Tables of normal work need no label column.
+            absent = role == "label" and key(chosen) not in map(key, table.names)
+            found = (
+                []
+                if absent or key(chosen) == NONE
+                else positions([chosen], table.names, table.shown)
+            )
         for at in found[:1]:
             columns[at] = columns[at]._replace(role=role, why="")
     if choices.sensors:
@@ -92,7 +98,9 @@ def _guess(table: Table, at: int) -> Column:
     sample = [cell for cell in written.take(rows).to_pylist() if cell.lower() not in MISSING]
     numbers = np.array([_number(cell) for cell in sample if NUMBER.fullmatch(cell)])
     numeric = len(numbers) > len(sample) / 2
-    if role := _ROLES.get(key(name)) or _ROLES.get(key(name).removesuffix("id")):
+    role = _ROLES.get(key(name)) or _ROLES.get(key(name).removesuffix("id"))
+    # A phase angle, a target speed or the current Id is a measurement, whatever its name.
+    if role and (key(name) in MARKS or not (numeric and (numbers % 1).any())):
         return Column(name, role, numeric, "by its name")
     if not sample:
         return Column(name, "other", numeric, "empty")

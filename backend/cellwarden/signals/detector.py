@@ -16,7 +16,7 @@ FEWEST_ROWS = 40
 # Standardised values are held within this, so that one wild value cannot swamp a running sum.
 WILDEST = 1e6
 # Arrays of this many rows stay in the processor's cache.
-_ROWS_AT_ONCE = 2048
+_ROWS_AT_ONCE = 1024
 
 
 class Work(NamedTuple):

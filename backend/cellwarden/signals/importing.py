@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -17,7 +17,7 @@ from cellwarden.parts import Paths
 from cellwarden.progress import Progress
 from cellwarden.signals import stretches
 from cellwarden.signals.clock import pace
-from cellwarden.signals.columns import MARKS, Choices
+from cellwarden.signals.columns import MARKS, NONE, Choices
 from cellwarden.signals.keeping import Brought, add_recordings, not_yet_there
 from cellwarden.signals.naming import Named, read_names
 from cellwarden.signals.reading import Sheet, find_tables, sheets
@@ -55,7 +55,7 @@ def import_tables(
         raise refusal(error) from None
     choices = Choices(**asked.model_dump(exclude={"train_rows"}))
     brought: list[Brought] = []
-    notes: dict[str, None] = {}
+    notes, labelled = [], False
     with workspace.scratch() as scratch:
         intake = Intake(workspace.media, scratch)
         sources, others = find_tables(paths, scratch)
@@ -64,9 +64,18 @@ def import_tables(
             for sheet in sheets(source, choices):
                 if not brought:
                     choices = choices.model_copy(update={"sensors": sheet.sensors})
-                    notes[describe(sheet)] = None
+                    notes.append(describe(sheet))
                 said = said._replace(split=split or said.split)
-                brought += _read(sheet, choices, said, intake.add_file(source.path), notes)
+                brought += _read(sheet, choices, said, intake.add_file(source.path))
+                labelled |= sheet.at("label") is not None
+        if options.get("labels") and key(options["labels"]) != NONE and not labelled:
+            raise InputError(f"No table has a column named '{options['labels']}'.")
+        if _names_activities(brought):
+            notes.append("Tables given as Ok are all normal, whatever their label column says.")
+            brought = [
+                replace(b, recording=replace(b.recording, intervals=())) if b.disputed else b
+                for b in brought
+            ]
 
         progress.step("Saving")
         synthetic = any(source.inner.name == SYNTHETIC for source in others)
@@ -115,7 +124,6 @@ def _read(
     choices: Choices,
     said: Named,
     original: str,
-    notes: dict[str, None],
 ) -> Iterator[Brought]:
     whole = sheet.recording(choices.sensors or ())
     content = hashlib.sha256(whole.only(sorted(whole.sensors, key=key)).values.tobytes())
@@ -130,12 +138,10 @@ def _read(
     whole = replace(whole, sensors=(*whole.sensors, *spare), values=values)
 
     whole = replace(whole, intervals=sheet.intervals())
-    if (marks := sheet.at("label")) is not None and key(sheet.columns[marks].name) not in MARKS:
-        kinds = {interval.label for interval in whole.intervals}
-        if said.label == OK and (len(kinds) > 1 or not whole.normal().any()):
-            name = sheet.columns[marks].name
-            notes[f"Tables given as Ok are all normal, whatever their column {name} says."] = None
-            whole = replace(whole, intervals=())
+    marks = sheet.at("label")
+    disputed = (
+        said.label == OK and marks is not None and key(sheet.columns[marks].name) not in MARKS
+    )
     if said.label and said.label != OK and not whole.intervals:
         whole = replace(whole, intervals=(Interval(0, len(whole), said.label),))
 
@@ -145,4 +151,11 @@ def _read(
     for part in sheet.repetitions(whole, by_activity=True):
         group = Group(*(own or other for own, other in zip(part.group, from_name, strict=True)))
         part = replace(part, name=f"{file}, {tab}" if tab else file, group=group)
-        yield Brought(part, file, original, content.hexdigest(), said.split)
+        yield Brought(part, file, original, content.hexdigest(), said.split, disputed)
+
+
+def _names_activities(brought: Sequence[Brought]) -> bool:
+    """Whether the label columns of tables given as Ok tell gestures apart, not good from bad."""
+    disputed = [each.recording for each in brought if each.disputed]
+    kinds = {interval.label for recording in disputed for interval in recording.intervals}
+    return len(kinds) > 1 or any(not recording.normal().any() for recording in disputed)

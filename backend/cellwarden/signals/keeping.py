@@ -23,10 +23,15 @@ class Brought:
     original: str
     content: str
     split: str | None
+    disputed: bool
+    """It was given as Ok, and has a label column that may say otherwise."""
 
 
 def not_yet_there(brought: Sequence[Brought], there: Sequence[Stretch]) -> list[Brought]:
     known = {stretch.about.content for stretch in there}
+    # The same file counts too: its content changes with the choice of sensors.
+    files = {stretch.about.sha256 for stretch in there}
+    brought = [each for each in brought if each.original not in files]
     firsts = {(b.content, b.recording.first_row): b for b in reversed(brought)}
     return [
         b

@@ -17,7 +17,7 @@ from cellwarden.signals.clock import pace
 from cellwarden.signals.detector import FEWEST_ROWS, Fitted, Lessons, Work
 from cellwarden.signals.faults import Checker, Fault, Limits
 from cellwarden.signals.judging import RowJudge
-from cellwarden.signals.recording import Recording, runs
+from cellwarden.signals.recording import Recording, listed, runs
 from cellwarden.signals.setup import Setup, check_rate
 from cellwarden.signals.stretches import choices_of, list_stretches
 from cellwarden.workspace.datasets import Dataset
@@ -98,6 +98,9 @@ def train(lesson: Lesson) -> Trained:
     said = f"A row is unusual above {fitted.threshold:.3g}, {fitted.basis}."
     if k > 1:
         said += f" {k} of {rule.n} rows raise an alert, which takes {duration(rule.delay_s)}."
+    spans = zip(setup.sensors, setup.limits.low, setup.limits.high, strict=True)
+    if still := [name for name, low, high in spans if low == high]:
+        said += f" Never changed in training, so cannot be told from stuck: {listed(still)}."
     if material.faulty_rows:
         said += f" Left out {counted(material.faulty_rows, 'row')} with a gap or a sensor fault."
     facts: dict[str, str | int | float] = {"Normal rows": rows, "Sensors": len(setup.sensors)}

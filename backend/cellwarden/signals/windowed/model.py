@@ -1,12 +1,9 @@
 """Fitting and asking the windowed model."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from cellwarden import models
@@ -20,19 +17,18 @@ from cellwarden.signals.detector import (
     Follower,
     Lessons,
     Readings,
-    Work,
     scale_of,
     standardised,
 )
 from cellwarden.signals.windowed.features import CHANGE, FEWEST_STEPS, LEVEL, Windows
+from cellwarden.signals.windowed.folds import sample
 from cellwarden.signals.windowed.misfit import learn_pattern, read
 from cellwarden.signals.windowed.postures import cover, enough, held_out_misfit, nearest
 from cellwarden.signals.windowed.sensors import Character
 from cellwarden.signals.windowed.tolerance import ROOM, drift, leeway
 
-_FOLDS = 4
 _MOST_POINTS = 20_000
-_DRAWS = 20_000
+_MOST_VALUES = 2_000_000
 _WINDOWS_A_POSTURE = 4
 _TINY = 1e-6
 # The activity of a moving level comes in bursts, so part of a window says next to nothing of it.
@@ -105,8 +101,9 @@ class Windowed(Detector):
             raise InputError(f"Training needs {needed} normal rows on end, and has {longest}.")
         character = Character.of(work, centre, spread, lessons.rate)
         window = settings.window_rows or character.window(lessons.rate, longest)
-        stride = max(1, window // 8, len(rows) // _MOST_POINTS)
-        points, folds, by_repetition = _points(lessons.work, work, window, stride, character)
+        points_wanted = min(_MOST_POINTS, _MOST_VALUES // len(centre))
+        stride = max(1, window // 8, len(rows) // points_wanted)
+        points, folds, by_repetition = sample(lessons.work, work, window, stride, character)
         most = int(np.clip(len(rows) / window / _WINDOWS_A_POSTURE, 1, settings.postures))
 
         def flat(tolerance: Floats) -> Floats:
@@ -127,13 +124,13 @@ class Windowed(Detector):
         count = enough(flat(rough), folds, most)
         differs = np.sqrt((misfit(rough) ** 2).mean(axis=0))
         unexplained = (differs[LEVEL] / np.maximum(spreads[LEVEL], _TINY)) ** 2
-        drifts = drift(work, window, character, unexplained)
+        drifts = drift(work, window, lessons.rate, character, unexplained)
         tolerance, ordinary = tolerate(differs, drifts)
         held_out = misfit(tolerance)
 
         # The threshold has to bear the ordinary change that a day's repetitions do not show.
         random = np.random.default_rng(settings.seed)
-        drawn = held_out[random.integers(len(held_out), size=_DRAWS)]
+        drawn = held_out[random.integers(len(held_out), size=points_wanted)]
         drawn += random.normal(size=drawn.shape) * ordinary
         pattern = learn_pattern(drawn / tolerance, character.muscles)
         changed = read(drawn / tolerance, character.muscles, pattern).scores
@@ -164,27 +161,3 @@ class Windowed(Detector):
         basis = f"set on held-out {'repetitions' if by_repetition else 'stretches of time'}"
         scores = read(held_out / tolerance, character.muscles, pattern).scores
         return Fitted(model, threshold, scores, basis, facts)
-
-
-def _points(
-    named: Sequence[Work], work: Sequence[Floats], window: int, stride: int, character: Character
-) -> tuple[Floats, NDArray[np.intp], bool]:
-    """(points, 3, sensors) of full windows, the fold of each, and whether folds are repetitions."""
-    repetitions: dict[str, dict[str, int]] = defaultdict(dict)
-    for each in named:
-        known = repetitions[each.activity]
-        known.setdefault(each.repetition, len(known))
-    points, folds = [], []
-    for number, (each, values) in enumerate(zip(named, work, strict=True)):
-        windows = Windows(window, character.quiet, character.muscles)
-        rows = np.arange(windows.settled - 1, len(values), stride)
-        points.append(windows.see(values)[rows])
-        if len(known := repetitions[each.activity]) > 1:
-            folds.append(np.full(len(rows), known[each.repetition] % _FOLDS))
-        else:
-            blocks = int(np.clip(len(values) // (10 * window), _FOLDS, 6 * _FOLDS))
-            folds.append((number + np.arange(len(rows)) * blocks // max(1, len(rows))) % _FOLDS)
-    joined = np.concatenate(folds)
-    if len(np.unique(joined)) < 2:  # the other repetitions are too short for a window
-        joined = np.arange(len(joined)) * _FOLDS // len(joined)
-    return np.concatenate(points), joined, any(len(known) > 1 for known in repetitions.values())

@@ -14,26 +14,40 @@ _OFFSET, _GAIN = 0.15, 0.2
 # Industrial sensors are commonly rated to half a percent of their reading.
 _ACCURACY = 0.005
 _MOST_DRIFT = 50.0
+# In standard deviations a second, over a time in which noise averages out.
+_FASTEST_DRIFT, _CALM_S = 0.5, 1.0
 # With more independent swings than this, training has seen how far a sensor wanders.
 _ENOUGH_SWINGS = 20
 # Change and activity have heavier tails than level, so they get this many times the room.
 ROOM = np.array([1.0, 2.0, 2.0])[:, None]
 
 
-def drift(work: Sequence[Floats], window: int, character: Character, unexplained: Floats) -> Floats:
+def drift(
+    work: Sequence[Floats],
+    window: int,
+    rate: float | None,
+    character: Character,
+    unexplained: Floats,
+) -> Floats:
     """(sensors,) How many times further than in training a level may wander.
 
     A slow sensor, such as a temperature, shows little of its range in a short recording. That
     does not hold for one whose levels came again in other repetitions, which leaves little of its
-    variance `unexplained`, or for one that swung many times.
+    variance `unexplained`, nor for one that swung many times, or ever moved fast.
     """
-    moves = np.concatenate([np.diff(block_means(values, window), axis=0) for values in work])
-    swings = (moves**2).sum(axis=0) / 2
+
+    def moves(rows: int) -> Floats:
+        return np.concatenate([np.diff(block_means(values, rows), axis=0) for values in work])
+
+    swings = (moves(window) ** 2).sum(axis=0) / 2
     doubt = np.clip((unexplained - 0.15) / 0.25, 0, 1) * _ENOUGH_SWINGS
     doubt /= np.maximum(swings, _ENOUGH_SWINGS)
-    times = np.minimum(1 / character.roughness, _MOST_DRIFT) ** doubt
+    if rate:
+        rows = max(window, round(_CALM_S * rate))
+        doubt *= np.abs(moves(rows)).max(axis=0, initial=0) * rate / rows < _FASTEST_DRIFT
+    slowness = np.minimum(1 / character.roughness, _MOST_DRIFT)
     # Where all are slow, the movement is in their levels.
-    return times / times.min()
+    return (slowness / slowness.min()) ** doubt
 
 
 def leeway(
