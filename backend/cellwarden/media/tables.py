@@ -56,6 +56,8 @@ def _text(file: Source, is_header: IsHeader | None) -> Iterator[Table]:
         return
     separator = max(found, key=lambda separator: found[separator].fit)
     layout, where = found[separator], f"{file.shown}, line"
+    if is_header and layout.width == 1:
+        separator = "\x1f"  # one column of text has no separator, and a cell may hold any of them
     rows = (row for row in _rows(file, text, separator) if row[0] >= layout.first_line)
     body = _regular(file, text, separator, layout) or _gathered(where, rows, layout)
     yield _table(file, None, separator, layout, *body)
