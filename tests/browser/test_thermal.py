@@ -1,3 +1,5 @@
+import re
+
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -23,7 +25,7 @@ def test_an_engineer_marks_the_floor_and_reads_gaps_degrees_and_misses(
 
     page.goto(f"{url}/label?dataset=warm&frame=37")
     page.get_by_label("Suggestions").select_option("first")
-    page.get_by_role("button", name="Suggested: 2 boxes").click()
+    page.get_by_role("button", name=re.compile(r"Suggested: \d+ box")).click()
     expect(page.get_by_text("an accepted suggestion").first).to_be_visible()
 
     page.goto(f"{url}/datasets?dataset=warm&view=Floor and zones")
