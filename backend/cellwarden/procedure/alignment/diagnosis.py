@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -107,10 +108,14 @@ def _kind(path: Indices, strays: NDArray[np.bool_], peak: Evidence, step: int) -
 def _first_jump(path: Indices) -> int | None:
     """The first frame that is out of its place."""
     moves = np.diff(path)
-    ahead = np.flatnonzero(moves > STRIDE) + 1
-    # Work that has to be gone back to was passed over, though perhaps with no visible jump.
-    passed = [np.argmax(path > path[at + 1] + 1) for at in np.flatnonzero(moves < -STRIDE)]
-    return min(map(int, [*ahead, *passed]), default=None)
+    jumps = (np.flatnonzero(np.abs(moves) > STRIDE) + 1).tolist()
+    firsts = list(jumps)
+    for at, until in pairwise([*jumps, len(path)]):
+        # Work that is gone back to and was hardly seen before was passed over, if with no jump.
+        before = (path[:at] > path[at]) & (path[:at] <= path[until - 1])
+        if path[at] < path[at - 1] and before.sum() < (until - at) / 2:
+            firsts.append(int(np.argmax(path > path[at] + 1)))
+    return min(firsts, default=None)
 
 
 def _onset(values: Array, level: float) -> int:
