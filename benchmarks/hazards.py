@@ -70,7 +70,7 @@ def time_scoring(monitor: cellwarden.Monitor, examples: list[Example], folder: P
     started = time.perf_counter()
     done = subprocess.run(
         [*command, "score", "run", str(folder / "rows.csv"), "--json"],
-        capture_output=True,
+        stdout=subprocess.PIPE,
         check=True,
     )
     wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -7,7 +7,8 @@ NEW = "During cleaning the robot restarts and crushes the <b>cleaner's</b> arm a
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
+    page.locator('[data-test-script-state="notRunning"]').wait_for()
+    page.get_by_role("combobox", name=label).first.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
 
 

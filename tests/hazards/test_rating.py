@@ -40,7 +40,11 @@ def test_partial_grades_settle_what_they_can_and_the_higher_index_counts(
 @pytest.mark.parametrize(
     ("field", "cells", "value"),
     [
-        ("risk_index", ["4", "IV", " iv ", "4.0", "4,0", "RI 4", "Level IV", "4 (high)"], 4),
+        (
+            "risk_index",
+            ["4", "IV", " iv ", "4.0", "Ⅳ", "４", "4,0", "RI 4", "Level IV", "4 (high)"],
+            4,
+        ),
         ("risk_index", ["VI", "6 - very high"], 6),
         ("risk_index", ["", "-", "n/a", "TBD"], None),
         ("s", ["2", "S2", "s 2", "Serious", "S2 - serious"], 2),

@@ -73,11 +73,17 @@ def test_a_header_of_two_rows_merged_machines_and_other_columns_lose_nothing(wor
 
 
 def test_columns_can_be_mapped_and_an_unknown_header_is_named(workspace, bring):
-    rows = [["What happens", "Class"], *PLAIN[1:]]
+    rows = [["Cell 3"], ["What happens", "Class"], *PLAIN[1:], ["", ""]]
     with pytest.raises(InputError, match=r"no column is named description\. It has 'What happens'"):
-        bring(rows)
-    bring(rows, options={"description": "what happens", "risk_index": "Class"})
+        bring(rows, ";")
+    bring(rows, ";", options={"description": "what happens", "risk_index": "Class"})
     assert rated(workspace) == [(CRUSH, 4), (CUT, 1)]
+
+
+def test_a_single_column_may_hold_any_punctuation_however_far_down(workspace, bring):
+    texts = [*(f"Pinch point {n}" for n in range(150)), "a; b", "c, d", 'e | "f"', "g\th"]
+    bring([["description"], *([text] for text in texts)])
+    assert rated(workspace) == [(text, None) for text in texts]
 
 
 def test_the_five_elements_stand_in_for_a_description(workspace, bring):

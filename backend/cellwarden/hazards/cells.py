@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from cellwarden.errors import InputError
 from cellwarden.formats.layouts import split_of
+from cellwarden.hazards.grams import words_of
 from cellwarden.hazards.hazard import ELEMENTS, MAX_CHARACTERS, Hazard
 from cellwarden.hazards.rating import GRADES, MEANINGS, Rating
 from cellwarden.items import TEST, TRAIN
@@ -40,7 +41,7 @@ _OPEN = MISSING | {"tbd", "tbc", "–", "—"}
 
 def read_cell(field: str, cell: str) -> int | str | None:
     """A grade, an index, a level or a split. Raises ValueError, saying what was expected."""
-    text, name = " ".join(cell.casefold().split()), field.removeprefix("residual_")
+    text, name = " ".join(words_of(cell.casefold())), field.removeprefix("residual_")
     if text in _OPEN:
         return None
     if name == "risk_index":

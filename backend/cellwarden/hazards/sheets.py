@@ -15,6 +15,7 @@ from cellwarden.media.table import Table
 from cellwarden.media.tables import read_tables
 
 SYNTHETIC = "Synthetic"
+_LONGEST_TITLE = 40
 # People write "low" or "acceptable" in these. That is kept as a note.
 _LENIENT = ("required_level", *(f"residual_{field}" for field in RATING))
 
@@ -86,13 +87,17 @@ def open_sheets(file: Source, chosen: Mapping[str, str], only: str = "") -> list
     def is_header(cells: list[str]) -> bool:
         return any(cell.casefold() in named if named else names_wording(cell) for cell in cells)
 
-    # With no name that it knows, the fullest row is shown as the header, for a person to map.
-    tables = read_tables(file, is_header) or read_tables(file, any)[:1]
+    # Without a description by name, the likeliest header is shown, for a person to map.
+    tables = read_tables(file, is_header) or read_tables(file, _could_be_header)
     if only and not (tables := [t for t in tables if (t.sheet or only).lower() == only.lower()]):
         raise InputError(f"{file.shown}: no sheet named '{only}' has a description column.")
     if not tables:
-        raise InputError(f"{file.shown}: there is no table in it.")
+        raise InputError(f"{file.shown}: no header is found. A sheet needs a description column.")
     return [_sheet(table, chosen, len(tables) > 1) for table in tables]
+
+
+def _could_be_header(cells: list[str]) -> bool:
+    return all(len(cell) <= _LONGEST_TITLE and not cell.isdigit() for cell in cells)
 
 
 def _sheet(table: Table, chosen: Mapping[str, str], one_of_many: bool) -> Sheet:
