@@ -38,6 +38,8 @@ def split_again(workspace: Workspace, dataset: str) -> int:
     """Split anew by today's labels, keeping what the user chose. Returns how many frames moved."""
     with workspace.write("split again") as write:
         found = get_dataset(workspace, dataset)
+        if get_channel(found.channel).tables:
+            raise InputError(f"'{found.name}' holds tables: move its recordings one by one.")
         items = list_items(workspace, found)
         came_from = provenance(workspace, found)
         splits = _assign(
