@@ -43,6 +43,8 @@ def test_the_last_repetition_and_the_unusual_one_are_tested(trained):
         (("p01", "lift", "3"), "test"),
         (("p01", "slip", "1"), "test"),
     ]
+    with pytest.raises(cellwarden.InputError, match="move its recordings one by one"):
+        cellwarden.split_again(trained, "band")
     report = cellwarden.evaluate(trained, "windowed")
     tally = report.headline.tally
     assert (tally.events, tally.events_caught, tally.false_stops) == (1, 1, 0)

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from cellwarden.errors import InputError
-from cellwarden.items import TEST, Item, clean_label
+from cellwarden.items import TEST, VAL, Item, clean_label
 from cellwarden.prose import duration
 from cellwarden.registry import require
 from cellwarden.signals.columns import Choices
@@ -105,6 +105,12 @@ def list_stretches(
         items = sorted(list_items(workspace, dataset, splits=splits))
         about, labelled = ABOUT.values(workspace, dataset), INTERVALS.values(workspace, dataset)
     return [Stretch(item, about[str(item.id)], labelled[str(item.id)].intervals) for item in items]
+
+
+def held_for_validation(learning: Sequence[Stretch]) -> list[Stretch]:
+    """The val split, where it has unusual rows. Otherwise it is better spent on learning."""
+    held = [stretch for stretch in learning if stretch.item.split == VAL]
+    return held if any(s.intervals for s in held) and len(held) < len(learning) else []
 
 
 def find_stretch(workspace: Workspace, dataset: Dataset, name: str) -> Stretch:

@@ -10,7 +10,7 @@ from cellwarden.errors import InputError
 from cellwarden.evaluation.alarm import AlarmRule
 from cellwarden.evaluation.curves import Curve
 from cellwarden.evaluation.headline import Figure
-from cellwarden.items import LEARNING_SPLITS, VAL
+from cellwarden.items import LEARNING_SPLITS
 from cellwarden.parts import Lesson
 from cellwarden.prose import counted, duration
 from cellwarden.signals.clock import pace
@@ -19,7 +19,7 @@ from cellwarden.signals.faults import Checker, Fault, Limits
 from cellwarden.signals.judging import RowJudge
 from cellwarden.signals.recording import Recording, listed, runs
 from cellwarden.signals.setup import Setup, check_rate
-from cellwarden.signals.stretches import choices_of, list_stretches
+from cellwarden.signals.stretches import choices_of, held_for_validation, list_stretches
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import Trained
@@ -41,8 +41,7 @@ def gather(workspace: Workspace, dataset: Dataset) -> Material:
     """The sound, normal rows outside the test split."""
     choices = choices_of(workspace, dataset)
     stretches = list_stretches(workspace, dataset, LEARNING_SPLITS)
-    held = [stretch for stretch in stretches if stretch.item.split == VAL]
-    held = held if any(s.intervals for s in held) and len(held) < len(stretches) else []
+    held = held_for_validation(stretches)
     taught = [s.load(workspace, choices.sensors or ()) for s in stretches if s not in held]
     normal = [r.part(a, b) for r in taught for ok in [r.normal()] for a, b in runs(ok) if ok[a]]
     if (count := sum(map(len, normal))) < FEWEST_ROWS:
@@ -123,4 +122,4 @@ def _validation(fitted: Fitted, setup: Setup, recordings: Sequence[Recording]) -
     if not normal.any():
         return None
     value = Curve.of(scores[normal], scores[~normal]).roc_auc
-    return Figure(title="ROC-AUC on the val split", value=value)
+    return Figure(title="ROC-AUC", value=value)

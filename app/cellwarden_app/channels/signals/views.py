@@ -5,6 +5,7 @@ import streamlit as st
 from cellwarden.items import LEARNING_SPLITS
 from cellwarden.prose import counted
 from cellwarden.signals.exchange import FORMATS
+from cellwarden.signals.stretches import held_for_validation
 from cellwarden.signals.traces import trace_figure
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
@@ -64,7 +65,8 @@ class Views(ChannelViews):
 
     def lessons(self, dataset: Dataset) -> str | None:
         taught = [s for s in held.stretches(dataset).values() if s.item.split in LEARNING_SPLITS]
-        rows = sum(stretch.rows - stretch.unusual_rows for stretch in taught)
+        kept_back = held_for_validation(taught)
+        rows = sum(s.rows - s.unusual_rows for s in taught if s not in kept_back)
         return counted(rows, "normal row") if rows else None
 
     def evaluation(self, run: Run) -> None:
