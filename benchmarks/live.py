@@ -147,9 +147,7 @@ def latency(workspace: cellwarden.Workspace, folder: Path, asked: argparse.Names
         session, steps = door.find_running(workspace), max(2, round(asked.seconds / 60))
         time.sleep(min(8, asked.seconds))
         start, first = time.monotonic(), len(monitor.lines)
-        print(
-            "Seconds  Decoded frame to PLC write, median and 99% (ms)  Monitor, dashboard, page (MB)"
-        )
+        print("Seconds  Frame to PLC write: median, 99% (ms)  Monitor, dashboard, page (MB)")
         for _ in range(steps):
             time.sleep(asked.seconds / steps)
             status = door.get_status(workspace, session)
@@ -161,21 +159,20 @@ def latency(workspace: cellwarden.Workspace, folder: Path, asked: argparse.Names
                 ]
             print(
                 f"{time.monotonic() - start:7.0f}  {status.median_ms:6.1f} {status.p99_ms:6.1f}"
-                f"{'':36}{'  '.join(f'{mb:.0f}' for mb in memory)}"
+                f"{'':25}{'  '.join(f'{mb:.0f}' for mb in memory)}"
             )
         lines = [json.loads(line) for line in monitor.lines[first:]]
     ms = [line["ms"] for line in lines if line["ms"]]
     gaps = np.array([b - a for a, b in pairwise(flips) if a >= start]) * 1000
-    print(
-        f"Each row is over the last 2,000 frames. Judged {len(ms) / asked.seconds:.1f} of {FPS} a second."
-    )
+    print(f"A row covers the last 2,000 frames. Judged {len(ms) / asked.seconds:.1f} a second.")
     print(
         "Decoded frame to decision, all frames: median {:.1f} ms, 99% {:.1f} ms".format(
             *np.percentile(ms, [50, 99])
         )
     )
     print(
-        f"Heartbeat at a PLC that scans every 4 ms: longest gap {gaps.max():.1f} ms, {(gaps > 40).sum()} over 40 ms"
+        f"Heartbeat at a PLC that scans every 4 ms: longest gap {gaps.max():.1f} ms, "
+        f"{(gaps > 40).sum()} of {len(gaps)} over 40 ms"
     )
     print(
         "Faults:", sorted({line["reason"] for line in lines if line["state"] == "fault"}) or "none"
@@ -256,7 +253,7 @@ def still(workspace: cellwarden.Workspace, folder: Path, asked: argparse.Namespa
         lines = Monitor(workspace, "--source", folder / "still.mp4").played()
         wrong = [line["reason"] for line in lines if line["state"] == "fault"]
         print(
-            f"Still cell, noise {noise}, H.264 at CRF {crf}: {len(wrong)} faults in {len(lines)} lines",
+            f"Still, noise {noise}, H.264 at CRF {crf}: {len(wrong)} of {len(lines)} faults",
             *set(wrong),
         )
 

@@ -8,7 +8,7 @@ from guarded import LOST_S, film, until
 
 
 def test_a_monitor_is_set_up_started_reset_and_its_stop_marked(trained, serve, page, tmp_path):
-    video = film(tmp_path / "shift.mp4", ("ok", 5), ("ko", 5), ("ok", 900))
+    video = film(tmp_path / "shift.mp4", ("ok", 3), ("ko", 6), ("ok", 1000), fps=2)
     page.goto(f"{serve(trained).url}/live")
     expect(page.get_by_text("No monitor is running.")).to_be_visible()
     page.get_by_role("link", name="Set one up").click()

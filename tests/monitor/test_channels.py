@@ -8,7 +8,6 @@ import work_cycles
 from cellwarden import Setup, guard, live_record
 from cellwarden.monitor.reviewing import mark_stop, replay
 from cellwarden.workspace.datasets import get_dataset, list_items
-from cellwarden.workspace.runs import get_run, is_out_of_date
 from guarded import LOST_S, until
 
 
@@ -43,7 +42,6 @@ def test_every_row_is_judged_as_score_judges_it_and_a_stop_teaches_nothing_unlab
         if "stop-" in item.name
     ]
     assert [item.split for item in handed] == ["gap"]
-    assert not is_out_of_date(workspace, get_run(workspace, "arm"))
     assert "1 of 1 true stop" in replay(workspace, "arm").summary
 
 

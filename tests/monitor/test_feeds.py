@@ -59,7 +59,7 @@ def watched(*connections):
         raise CameraLost("unplugged")
 
     fed = []
-    for one in follow_camera(connect, 0.2, clock.sleep, clock):
+    for one in follow_camera(connect, 0.2, 0.5, clock.sleep, clock):
         fed.append(
             one.reason if isinstance(one, Lost) else (one[0].index, one[0].decoded - one[0].taken)
         )
@@ -84,6 +84,11 @@ def test_timestamps_that_stand_still_are_a_freeze():
 def test_a_frame_that_was_held_up_on_the_way_counts_as_that_much_older():
     fed = watched([(0, 0), (0.1, 0.1), (0.2, 0.8), (0.3, 0.01)])
     assert [lag for _, lag in fed[:-1]] == pytest.approx([0, 0.7, 0.61], abs=0.002)
+
+
+def test_a_stream_that_stays_late_is_connected_again():
+    fed = watched([(0, 0), (0.1, 0.1), (0.2, 0.8), *[(0.3 + n / 10, 0.1) for n in range(30)]])
+    assert fed[-1] == "The camera is lost: its frames stay too far behind"
 
 
 def test_only_the_newest_frame_waits():

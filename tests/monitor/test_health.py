@@ -154,6 +154,10 @@ def test_a_still_cell_is_no_fault_also_through_h264(baseline, tmp_path, crf, noi
     assert not any(faults(baseline, through_h264(pictures, tmp_path, crf) if crf else pictures))
 
 
+def test_a_stream_that_sends_each_frame_three_times_is_not_frozen(baseline):
+    assert not any(faults(baseline, [shot(number // 3, robot=False) for number in range(45)]))
+
+
 def test_a_camera_that_repeated_its_pixels_in_training_may_do_so_live_and_that_is_said():
     quiet = learn([shot(number // 5, noise=0) for number in range(20)])
     assert not any(faults(quiet, [shot(0, noise=0)] * 15))

@@ -82,10 +82,9 @@ def monitor(
     from cellwarden.monitor.launching import take_precedence
     from cellwarden.monitor.setups import Setup, save_setup
 
+    runs = [without_password(run) for run in runs or ()]  # an address that lacks its --source
     given = {"plc": plc, "mode": mode, "shadows": shadows or (), "loop": loop, "metrics": metrics}
-    setup = Setup.read(
-        **{"runs": runs or (), "sources": sources or ()} | given | read_pairs(limits)
-    )
+    setup = Setup.read(**{"runs": runs, "sources": sources or ()} | given | read_pairs(limits))
     if saved and (save or setup != Setup(runs=(), sources=())):
         raise InputError("--saved runs a set-up as it was saved. To change it, --save it again.")
     workspace = open_workspace(context)
@@ -192,7 +191,12 @@ def trigger(context: typer.Context, name: Which = None) -> None:
 @live.command()
 def restart(context: typer.Context, name: Which = None) -> None:
     """Have a saved monitor read its set-up again. The line stops meanwhile."""
-    _command(context, name, "restart")
+    from cellwarden.monitor.door import find_running
+    from cellwarden.monitor.launching import restart_monitor
+
+    workspace = open_workspace(context)
+    restart_monitor(workspace, find_running(workspace, name))
+    print("Done.")
 
 
 @live.command()

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from cellwarden.errors import InputError
 from cellwarden.media.images import read_picture, shrink, to_jpeg
 from cellwarden.monitor import door
-from cellwarden.monitor.clips import clip_folder, list_clips
+from cellwarden.monitor.clips import clip_folder, clips_stamp, list_clips
 from cellwarden.roles import NotAllowed
 from cellwarden_app import served
 from cellwarden_app.widgets.assets import asset
@@ -47,7 +47,9 @@ def _status(request: Request) -> Response:
     except door.NoAnswer:
         status = None
     # The page around the panel is drawn again when this changes.
-    around = repr((workspace.stamp(), sorted(door.running(workspace))))
+    around = repr(
+        (workspace.stamp(), clips_stamp(workspace.folder), sorted(door.running(workspace)))
+    )
     return JSONResponse({"status": status, "around": around}, headers=_FRESH)
 
 

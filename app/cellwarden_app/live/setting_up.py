@@ -6,11 +6,13 @@ import streamlit as st
 
 from cellwarden.monitor import door
 from cellwarden.monitor.addresses import names_a_file
+from cellwarden.monitor.launching import restart_monitor
 from cellwarden.monitor.setups import Setup, forget_setup, save_setup
 from cellwarden.registry import get_channel
 from cellwarden_app import served
 from cellwarden_app.in_hand import await_
 from cellwarden_app.live.panel import setups, start_button
+from cellwarden_app.navigation import go_to
 from cellwarden_app.widgets.words import answer, plain
 
 _LIMITS = {
@@ -44,11 +46,12 @@ def _controls(name: str, session: str | None, saved: Setup | None) -> None:
             if st.button("Forget"):
                 forget_setup(workspace, name)
                 st.rerun()
-        for label, do in (("Restart", "restart"), ("End", "end"))[not saved :] if session else ():
-            if session and st.button(label, help="The line stops."):
-                door.command(workspace, session, do)
-                st.query_params["view"] = "Now"
-                st.rerun()
+        elif saved and st.button("Restart", help="To take up a change. The line stops."):
+            restart_monitor(workspace, session)
+            go_to("live", monitor=name)
+        if session and st.button("End", help="The line stops."):
+            door.command(workspace, session, "end")
+            go_to("live", monitor=name)
     if saved:
         st.caption("To run it as a service, with no dashboard:")
         words = ["cellwarden", "-w", str(workspace.folder), "monitor", "--saved", name]

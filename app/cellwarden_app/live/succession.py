@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cellwarden.monitor import door
+from cellwarden.monitor.launching import restart_monitor
 from cellwarden.monitor.reviewing import REPLAYS, Replay
 from cellwarden.monitor.setups import add_shadow, take_over
 from cellwarden.monitor.status import Status
@@ -91,6 +92,6 @@ def _shadow(run: str, name: str | None, status: Status | None) -> None:
         workspace = served.workspace()
         (take_over if shadowing else add_shadow)(workspace, name, run)
         if status:
-            door.command(workspace, status.session, "restart")
+            restart_monitor(workspace, status.session)
         st.query_params["view"] = "Now"
         st.rerun()

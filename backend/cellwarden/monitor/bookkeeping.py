@@ -43,8 +43,8 @@ class Books:
         return Session(
             id=self.id,
             monitor=plan.name,
-            runs=[plan.in_use(run) for run in plan.active],
-            shadows=[plan.in_use(run) for run in plan.runs if run not in plan.active],
+            runs=[plan.in_use[run] for run in plan.active],
+            shadows=[plan.in_use[run] for run in plan.runs if run not in plan.active],
             sources=[task.address.shown for task in plan.tasks],
             plc=plan.plc.shown if plan.plc else plan.setup.plc,
             on_a_line=plan.on_a_line,

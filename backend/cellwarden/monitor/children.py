@@ -39,7 +39,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL if quiet else None,
             # Ctrl-C is for the monitor, which takes the permit away first.
-            start_new_session=True,
+            process_group=0,
         )
         self._outbox: SimpleQueue[Any] = SimpleQueue()
         threading.Thread(target=self._write, daemon=True).start()

@@ -52,18 +52,25 @@ def clip_folder(workspace_folder: Path, event: str, source: int) -> Path:
 def save_clip(
     workspace_folder: Path, event: str, clip: Clip, files: Iterator[tuple[str, bytes]]
 ) -> None:
-    """A clip is there once its manifest is. A failure leaves nothing behind."""
+    """A reader finds all of it or nothing."""
     folder = clip_folder(workspace_folder, event, clip.source)
+    draft = folder.with_name(f"draft-{folder.name}")
     if shutil.disk_usage(workspace_folder).free < LEAST_FREE_BYTES:
         raise OSError("the disk is nearly full")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        draft.mkdir(parents=True)
         for name, data in files:
-            (folder / name).write_bytes(data)
-        (folder / _MANIFEST).write_text(clip.model_dump_json())
-    except OSError:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
+            (draft / name).write_bytes(data)
+        (draft / _MANIFEST).write_text(clip.model_dump_json())
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def clips_stamp(workspace_folder: Path) -> int:
+    """Changes whenever a clip comes or goes."""
+    folder = stops_folder(workspace_folder)
+    return folder.stat().st_mtime_ns if folder.exists() else 0
 
 
 def list_clips(workspace_folder: Path, event: str) -> list[Clip]:

@@ -21,7 +21,7 @@ Feed = Iterator[tuple[Sample, float] | Lost]
 
 FROZEN_CLOCK = "The picture is frozen: its timestamps stand still"
 RECONNECT_S = 0.5
-# A stream this far behind, or this long at one timestamp, mends sooner by starting again.
+# A stream that is late for this long, or at one timestamp, mends sooner by starting again.
 _START_AGAIN_S = 2.0
 # After a file's first sample, whose successor's time is not known yet.
 _LONGEST_STEP_S = 60.0
@@ -56,20 +56,22 @@ def play(
             sleep(max(0.0, start + time_s - clock()))
             cadence.note(last := time_s)
             timed = replace(sample, time_s=time_s, taken=start + time_s, decoded=clock())
-            yield timed, timed.taken + min(cadence.patience(), _LONGEST_STEP_S) + late_s
+            period = cadence.period() or _LONGEST_STEP_S
+            yield timed, timed.taken + max(cadence.patience(period) + 0.1, period + late_s)
         offset = last + (cadence.period() or 0.1)
 
 
 def follow_camera(
     connect: Callable[[], Iterable[CameraFrame]],
     lost_s: float,
+    late_s: float,
     sleep: Callable[[float], None] = time.sleep,
     clock: Callable[[], float] = time.monotonic,
 ) -> Feed:
     numbers, start = count(), clock()
     while True:
         try:
-            for frame, taken, patience in _fresh(connect(), lost_s, clock):
+            for frame, taken, patience in _fresh(connect(), lost_s, late_s, clock):
                 if frame is None:
                     yield Lost(FROZEN_CLOCK)
                 else:
@@ -84,11 +86,12 @@ def follow_camera(
 
 
 def _fresh(
-    frames: Iterable[CameraFrame], lost_s: float, clock: Callable[[], float]
+    frames: Iterable[CameraFrame], lost_s: float, late_s: float, clock: Callable[[], float]
 ) -> Iterator[tuple[CameraFrame | None, float, float]]:
     """New frames, with when each was taken and the patience for the next. None: they repeat."""
     cadence, lag = Cadence(lost_s), Lag()
     stamp, arrived, taken, queued = None, clock(), 0.0, True
+    in_time = arrived
     for frame in frames:
         now = clock()
         if stamp is not None and frame.stamp <= stamp:
@@ -101,8 +104,10 @@ def _fresh(
         queued = queued and (stamp is None or now - arrived < (frame.stamp - stamp) / 2)
         stamp, arrived = frame.stamp, now
         cadence.note(stamp)
-        if (behind := lag.of(stamp, now)) > _START_AGAIN_S:
-            raise CameraLost("its frames fall ever further behind")
+        if (behind := lag.of(stamp, now)) < 0.8 * late_s:
+            in_time = now
+        elif now - in_time > _START_AGAIN_S:
+            raise CameraLost("its frames stay too far behind")
         if not queued:
             taken = max(now - behind, taken + 1e-6)
             yield frame, taken, cadence.patience(frame.period)

@@ -61,7 +61,7 @@ def _guard_once(
             event = books.event(Happening("override", reason, workspace.user), decider)
             store(workspace, [Entry(session=books.session(decider), event=event)])
         closing.callback(Door(workspace, books.id, plan.name, supervisor.answer).close)
-        lacking = ", ".join(run for run in plan.active if not plan.signed_off[run])
+        lacking = ", ".join(run for run in plan.active if not plan.in_use[run].signed_off)
         supervisor.happened(
             Happening("start", lacking and f"Not signed off: {lacking}", workspace.user)
         )

@@ -10,6 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+import cv2
+import numpy as np
+
 from cellwarden.importing.frames import FRAME_QUALITY
 from cellwarden.media.images import Picture, to_jpeg
 from cellwarden.monitor import clips
@@ -26,7 +29,7 @@ _FEWEST_ROWS = 400
 _EVERY_S, _TURN_S = 0.19, 0.06
 # A stop is announced this soon after its frame, on a busy machine too.
 _SLACK_S = 1.0
-_PREVIEW_WIDTH = 800
+_PREVIEW_WIDTH = 720
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,12 @@ class Keeper:
         if self._rows or not (seen := self._latest):
             return b""
         picture = seen.sample.load() if picture is None else picture
+        # Boxes are in the frame's own pixels. Else halves and a plain resize take a tenth as long.
+        while picture.shape[1] > _PREVIEW_WIDTH and not any(
+            v.boxes for v in seen.verdicts.values()
+        ):
+            scale = max(0.5, _PREVIEW_WIDTH / picture.shape[1])
+            picture = np.asarray(cv2.resize(picture, None, fx=scale, fy=scale), np.uint8)
         return to_jpeg(self._drawn(seen, picture, None, _PREVIEW_WIDTH, heat), 75)
 
     def keep(self, order: Keep) -> None:

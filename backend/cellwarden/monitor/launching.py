@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 
 from cellwarden.errors import InputError
-from cellwarden.monitor.door import running
+from cellwarden.monitor.door import command, get_status, running
 from cellwarden.monitor.guarding import guard
 from cellwarden.monitor.planning import Plan
 from cellwarden.workspace.folder import Workspace
@@ -51,6 +51,18 @@ def start_monitor(workspace: Workspace, name: str, *, override: str | None = Non
         errors.seek(0)
         said = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
     raise InputError(said or f"'{plan.name}' has not started yet.")
+
+
+def restart_monitor(workspace: Workspace, session: str) -> None:
+    """Have it read its saved set-up again, unless it could not start with that."""
+    status = get_status(workspace, session)
+    if status.saved and (unsigned := Plan.of(workspace, status.name).unsigned):
+        raise InputError(
+            f"'{unsigned[0]}' is not signed off, so the monitor goes on as it was. To drive the "
+            "PLC with it, end the monitor and start it with an override."
+        )
+    if refusal := command(workspace, session, "restart"):
+        raise InputError(f"{refusal}.")
 
 
 def take_precedence() -> None:

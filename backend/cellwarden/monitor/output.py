@@ -20,9 +20,7 @@ class Output:
         self._tell, self._lost_s = tell, plan.setup.lost_s
         self._simulated = free_address() if plan.setup.plc == SIMULATED else None
         url = plc_url(self._simulated) if self._simulated else plan.plc
-        self._name = (
-            f"Simulated PLC at {url.shown}" if url and self._simulated else url and url.shown
-        )
+        self._name = "Simulated, Modbus TCP" if self._simulated else url and url.shown
         self._link = Link(make_plc(url), tell, self._lost_s) if url else None
         self._simulator: Child | None = None
         self._line: tuple[bool | None, str] = None, ""

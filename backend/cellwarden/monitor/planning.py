@@ -19,6 +19,7 @@ from cellwarden.monitor.messages import Task
 from cellwarden.monitor.plc.signals import SIMULATED, plc_url
 from cellwarden.monitor.record import RunInUse, Session
 from cellwarden.monitor.setups import Setup, assign, get_setup, shadowed
+from cellwarden.workspace.chain import digest
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import Run, get_run
 
@@ -32,7 +33,7 @@ class Plan:
     tasks: list[Task]
     runs: dict[str, Run]
     """The shadows too."""
-    signed_off: dict[str, bool]
+    in_use: dict[str, RunInUse]
     plc: Url | None
     """None also for the simulated one."""
     previous: Session | None
@@ -58,9 +59,9 @@ class Plan:
                 tasks.append(Task(*who, source, names, mine, setup.loop, *limits))
         runs = {run.name: run for run in active + shadows}
         called = name or " + ".join(task.address.shown for task in tasks)[:MAX_NAME]
-        signed_off = {run: is_signed_off(workspace, run) for run in runs}
+        in_use = {name: _in_use(workspace, run) for name, run in runs.items()}
         previous = previous_session(workspace, called)
-        return cls(called, bool(name), setup, tasks, runs, signed_off, plc, previous)
+        return cls(called, bool(name), setup, tasks, runs, in_use, plc, previous)
 
     @property
     def active(self) -> list[str]:
@@ -79,21 +80,11 @@ class Plan:
             return "The monitor died"
         return "The monitor was started again" if last.held or last.plc else ""
 
-    def in_use(self, name: str) -> RunInUse:
-        run = self.runs[name]
-        return RunInUse(
-            name=name,
-            site=run.dataset.site,
-            sha256=run.sha256,
-            threshold=run.record.rule.threshold,
-            signed_off=self.signed_off[name],
-        )
-
     @property
     def unsigned(self) -> list[str]:
         """The runs that would drive a real PLC with no sign-off, which takes an override."""
         real = self.plc and not self.plc.is_loopback
-        return [run for run in self.active if real and not self.signed_off[run]]
+        return [run for run in self.active if real and not self.in_use[run].signed_off]
 
     def check_override(self, workspace: Workspace, reason: str | None) -> None:
         if self.plc and self.unsigned:
@@ -106,13 +97,12 @@ class Plan:
 
     def changes(self) -> Iterator[str]:
         """Of model or threshold, since this monitor last ran."""
-        before = {run.sha256: run for run in self.previous.runs} if self.previous else {}
-        now = {self.runs[name].sha256: self.in_use(name) for name in self.active}
-        if before and before.keys() != now.keys():
-            old, new = (
-                ", ".join(f"'{run.name}' (threshold {run.threshold:.4g})" for run in runs.values())
-                for runs in (before, now)
-            )
+        before = self.previous.runs if self.previous else []
+        old, new = (
+            ", ".join(sorted(map(_described, runs)))
+            for runs in (before, [self.in_use[name] for name in self.active])
+        )
+        if before and old != new:
             yield f"From {old} to {new}"
 
     @contextmanager
@@ -135,3 +125,24 @@ class Plan:
                     except Timeout:
                         raise InputError(refusal) from None
             yield
+
+
+def _in_use(workspace: Workspace, run: Run) -> RunInUse:
+    layout = ""
+    if run.dataset.channel == "thermal":
+        from cellwarden.thermal.layout import get_layout
+
+        layout = digest(get_layout(workspace, run.dataset.name).model_dump(mode="json"))
+    return RunInUse(
+        name=run.name,
+        site=run.dataset.site,
+        sha256=run.sha256,
+        threshold=run.record.rule.threshold,
+        signed_off=is_signed_off(workspace, run),
+        layout=layout,
+    )
+
+
+def _described(run: RunInUse) -> str:
+    layout = run.layout and f", layout {run.layout[:8]}"
+    return f"'{run.name}' (threshold {run.threshold:.4g}{layout})"

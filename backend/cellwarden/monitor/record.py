@@ -37,6 +37,8 @@ class RunInUse(BaseModel, frozen=True):
     sha256: str
     threshold: float
     signed_off: bool
+    layout: str = ""
+    """The SHA-256 of a thermal run's zones and gaps, which can change with no new training."""
 
 
 class Event(BaseModel, frozen=True):

@@ -1,6 +1,8 @@
 """Learning from stops: a person's word on each, and a new run's."""
 
+import time
 from collections.abc import Iterator
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from cellwarden.media.images import check_picture, read_picture
 from cellwarden.monitor.addresses import Address
 from cellwarden.monitor.clips import ROWS, Clip, clip_folder, frame_file, list_clips
 from cellwarden.monitor.following import Following
-from cellwarden.monitor.record import MARKS, Event, Mark, live_record
+from cellwarden.monitor.record import MARKS, Event, Mark, live_record, now
 from cellwarden.monitor.rows import table_samples
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
@@ -25,6 +27,8 @@ from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.records import Ledger
 from cellwarden.workspace.runs import get_run, list_runs
 from cellwarden.workspace.store import Intake
+
+_SAVING = timedelta(seconds=15)
 
 
 class Replayed(BaseModel, frozen=True):
@@ -76,7 +80,9 @@ def mark_stop(workspace: Workspace, event: str, *, true: bool) -> Mark:
         raise InputError(f"{'More than one' if found else 'No'} stop has the id {event[:40]!r}.")
     [stop], before = found, record.marks.get(found[0].id)
     mark = before.value.model_copy(update={"true": true}) if before else Mark(true=true)
-    clip = own_clip(workspace, stop)
+    # The frames after a stop are still being taken when a quick operator marks it.
+    while not (clip := own_clip(workspace, stop)) and now() - stop.time < _SAVING:
+        time.sleep(0.2)
     if clip and not mark.dataset and not (true and stop.kind == "fault"):
         dataset = get_run(workspace, clip.run).dataset
         # An operator may not import, but may hand in what the monitor kept.

@@ -44,7 +44,7 @@ class Setup(BaseModel):
     """`PORT` or `HOST:PORT`, on which Prometheus can scrape."""
 
     @classmethod
-    def read(cls, **fields: Any) -> Self:
+    def read(cls, /, **fields: Any) -> Self:
         """As the constructor, but it refuses with an `InputError`."""
         try:
             return cls(**fields)

@@ -135,7 +135,10 @@ class Supervisor:
             maintenance=self.decider.maintenance,
             answer=decision.answer,
             sources=[post.status(now) for post in self.posts],
-            runs=[t.status(signed_off=plan.signed_off[t.run.name]) for t in books.trends.values()],
+            runs=[
+                t.status(signed_off=plan.in_use[t.run.name].signed_off)
+                for t in books.trends.values()
+            ],
             shadows=[tally.status() for tally in books.shadows.values()],
             plc=self.output.status(now),
             median_ms=median_ms,

@@ -30,6 +30,7 @@ class Watcher:
         self._last: Report | None = None
         self.interrupted = False
         """Set by the reader when the source was lost."""
+        self.looks = 0
         self.keys = self._keys_at_look = 0
         """The reader counts key frames here, those that are passed over too."""
 
@@ -93,6 +94,7 @@ class Watcher:
 
     def _look(self, shown: Any, time_s: float, checks: Sequence[CameraHealth]) -> None:
         if checks:
+            self.looks += 1
             refreshed, self._keys_at_look = self.keys != self._keys_at_look, self.keys
             for health in checks:
                 health.look(shown, time_s, refreshed=refreshed)

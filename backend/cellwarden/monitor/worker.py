@@ -60,7 +60,8 @@ class Worker:
         self._shadows = [(_following(monitor), beside) for monitor, beside in shadows]
         self._keeper = Keeper(task, viewers, tell)
         health = [CameraHealth(baseline) for baseline in self._baselines.values()]
-        self._watcher = Watcher([_following(m) for m in self._monitors], health, self._keeper, tell)
+        runs = [_following(monitor) for monitor in self._monitors]
+        self._watcher = Watcher(runs, health, self._keeper, self._told)
         size = MOST_ROWS_WAITING if task.address.gives_rows else 1
         self._tray: Tray[Sample] = Tray(size)
         self._in_shadow: Tray[tuple[Any, Report]] = Tray(size)
@@ -85,6 +86,10 @@ class Worker:
 
     def close(self) -> None:
         self._keeper.close()
+
+    def _told(self, verdict: object) -> None:
+        self._tell(verdict)
+        self._judged.set()
 
     def _open_file(self) -> Iterator[Sample]:
         address = self._task.address
@@ -126,9 +131,9 @@ class Worker:
                 partial(rows.connect, address, rate), sensors, rate, task.lost_s
             )
         if address.kind == "rtsp":
-            return feeds.follow_camera(partial(read_rtsp, address.target), task.lost_s)
+            return feeds.follow_camera(partial(read_rtsp, address.target), task.lost_s, task.late_s)
         device = int(address.target) if address.target.isdecimal() else address.target
-        return feeds.follow_camera(partial(read_usb, device, self._size), task.lost_s)
+        return feeds.follow_camera(partial(read_usb, device, self._size), task.lost_s, task.late_s)
 
     def _read(self, start: float) -> None:
         last: Sample | None = None
@@ -154,15 +159,16 @@ class Worker:
         self._tray.close()
 
     def _judge(self) -> None:
+        put_off = False
         while not self._tray.closed or self._tray:
-            shown = None
+            shown, looks = None, self._watcher.looks
             if sample := self._tray.take(0.1):
                 shown, report = self._watcher.judge(sample)
                 if self._shadows:
                     self._in_shadow.put((shown, report))
-            self._judged.set()
-            # Between frames, where it delays no verdict.
-            if asked := self._asked:
+            # The page's picture is drawn between two frames, and not those that a look has used.
+            put_off = bool(self._asked) and self._watcher.looks != looks and not put_off
+            if (asked := self._asked) and not put_off:
                 self._asked = None
                 self._tell(Preview(self._keeper.preview(shown, heat=asked.heat)))
         self._watcher.finish()

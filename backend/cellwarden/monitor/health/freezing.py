@@ -4,6 +4,7 @@ from collections import deque
 from statistics import median
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,15 +15,17 @@ Grain = NDArray[np.uint8]
 
 FROZEN_S = 0.7
 # Below this share of changing pixels, the codec hides the noise, and a still scene can repeat.
-LEAST_NOISE = 0.004
+LEAST_NOISE = 0.001
 # An encoder goes on refining a frozen picture. These shares of the usual noise allow for its
 # largest step, and for its typical one.
-_LARGEST, _TYPICAL = 0.3, 0.06
-_REMEMBERED = 30
+_LARGEST, _TYPICAL = 1.0, 0.06
+# Where a stream sends its frames twice, a typical step is none, and only the largest can tell.
+_LARGEST_AMONG_REPEATS = 0.3
+_REMEMBERED = 100
 
 
 class Change(NamedTuple):
-    """Shares of the pixels that differ between two frames."""
+    """Shares of the pixels that differ between two frames by more than rounding."""
 
     whole: float
     noise: float
@@ -36,7 +39,7 @@ def grain_of(picture: Picture) -> Grain:
 
 
 def change(before: Grain, after: Grain) -> Change:
-    cells = np.sort(per_cell(before != after), axis=None)
+    cells = np.sort(per_cell(cv2.absdiff(before, after) > 1), axis=None)
     return Change(float(cells.mean()), float(cells[: len(cells) * 3 // 4].mean()))
 
 
@@ -50,7 +53,7 @@ class Freeze:
         self._trained = trained
         self._last: Grain | None = None
         self._window: deque[tuple[float, Change]] = deque()
-        self._earlier: deque[float] = deque(maxlen=_REMEMBERED)
+        self._earlier: deque[Change] = deque(maxlen=_REMEMBERED)
         self._since = 0.0
         self._frozen = False
 
@@ -64,16 +67,20 @@ class Freeze:
             self._window.append((time_s, change(before, self._last)))
         while len(self._window) > 2 and self._window[0][0] <= time_s - FROZEN_S + 0.01:
             self._since, old = self._window.popleft()
-            if old.whole and not self._frozen:
-                self._earlier.append(old.noise)
+            if not self._frozen:
+                self._earlier.append(old)
         if len(self._window) < 2 or time_s - self._since < FROZEN_S - 0.01:
             return self._frozen
-        steps = [step.whole for _, step in self._window]
-        if self._earlier:
-            usual = min(self._trained, median(self._earlier))
+        largest = max(step.whole for _, step in self._window)
+        typical = median(step.noise for _, step in self._window)
+        noisy = sorted(step.noise for step in self._earlier if step.whole)
+        if noisy:
+            usual = min(self._trained, noisy[len(noisy) // 4])
         else:  # nothing is known of this stream, so only exact repeats count
-            usual = 0.0 if any(steps) and not self._frozen else self._trained
-        quiet = usual >= LEAST_NOISE and max(steps) < _LARGEST * usual
-        typical = max(0.0, _TYPICAL * usual - 0.001)
-        self._frozen = quiet and (self._frozen or median(steps) <= typical)
+            usual = 0.0 if largest and not self._frozen else self._trained
+        repeats = len(noisy) < 0.8 * len(self._earlier)
+        quiet = largest < usual * (_LARGEST_AMONG_REPEATS if repeats else _LARGEST)
+        self._frozen = (
+            usual >= LEAST_NOISE and quiet and (self._frozen or typical <= _TYPICAL * usual)
+        )
         return self._frozen
