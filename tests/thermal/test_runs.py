@@ -131,7 +131,8 @@ def test_a_crop_takes_the_smallest_strip_that_holds_the_region(region, shape, co
 
 
 def test_the_papers_split_stands_beside_the_held_out_figure_and_makes_no_run(detected):
-    cellwarden.train(detected, "warm", "brief", settings={"size": "small", "steps": 1})
+    brief = cellwarden.train(detected, "warm", "brief", settings={"size": "small", "steps": 1})
+    assert "Do not rely on it" in brief.summary
     trial = cellwarden.try_paper_split(detected, "brief")
     report = cellwarden.evaluate(detected, "brief")
     assert report.paper_split == trial.random

@@ -80,9 +80,10 @@ def train(lesson: Lesson) -> Trained:
         if people
         else "a cautious guess, since no validation frame shows a person"
     )
+    warning = " Do not rely on it: give it more boxes or more time." * (caught < people / 2)
     return Trained(
         rule=AlarmRule(threshold=cut, fps=lesson.alarm.fps),
-        said=f"A box counts from a confidence of {cut:g}, {shown}.",
+        said=f"A box counts from a confidence of {cut:g}, {shown}.{warning}",
         validation=Figure(title="AP50", value=None if np.isnan(ap50) else ap50),
         facts=detector.facts
         | {
