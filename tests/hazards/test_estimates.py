@@ -94,6 +94,15 @@ def test_score_takes_a_sheet_with_only_descriptions(monitor, cli, tmp_path):
     assert lines[0]["ms"] > 0
 
 
+def test_a_long_sheet_keeps_its_order(monitor, tmp_path):
+    texts = [f"{'A burr cuts' if n % 3 else 'The press crushes'} {n} hands" for n in range(300)]
+    sheet = write_sheet(tmp_path / "long.csv", [["description"], *([text] for text in texts)])
+    rows = list(cellwarden.score(monitor.workspace, monitor, sheet))
+    assert [(row.index, row.estimate.description) for row in rows] == list(enumerate(texts))
+    alone = estimate_risk(monitor, texts[-1]).probabilities
+    assert rows[-1].estimate.probabilities == pytest.approx(alone, abs=0.01)
+
+
 def test_a_sheets_own_cells_count_as_elements_and_its_ratings_are_ignored(monitor, tmp_path):
     rows = [["Text", "Task", "risk_index"], ["A hand is crushed", "Kitting", "99"], ["", "", "2"]]
     first, empty = cellwarden.score(

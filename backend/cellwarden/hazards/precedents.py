@@ -114,7 +114,7 @@ class Precedents:
         places = np.argsort(-alike, 1, kind="stable")[:, :NEAREST]
         closest = np.take_along_axis(alike, places, 1)
         altered = closest[:, 0] >= _REWORDED
-        for at in np.flatnonzero(altered):
+        for at in np.flatnonzero(altered).tolist():
             past = words_of(self.examples[places[at, 0]].text)
             altered[at] = telling_words(" ".join(texts[at])) != telling_words(" ".join(past))
         return Neighbours(places, closest, self._indices[places], altered)

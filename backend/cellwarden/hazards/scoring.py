@@ -16,6 +16,7 @@ from cellwarden.hazards.sheets import open_sheets
 from cellwarden.hazards.writing import Rows
 from cellwarden.media.sources import find_sources
 from cellwarden.media.tables import TABLES
+from cellwarden.parallel import in_threads
 from cellwarden.parts import Asked, Paths
 from cellwarden.progress import Progress
 from cellwarden.registry import require
@@ -95,12 +96,17 @@ def score_files(
             if not own:
                 raise InputError(f"{file.shown}: there is a header, but no row below it.")
             rows += [(file.shown, index, hazard) for index, hazard in enumerate(own)]
-    for start in range(0, len(rows), TEXTS_AT_ONCE):
-        progress.step("Estimating", start, len(rows))
+
+    def scored(start: int) -> list[ScoredRow]:
         some, started = rows[start : start + TEXTS_AT_ONCE], time.perf_counter()
         estimates = estimate_hazards(monitor, [hazard for *_, hazard in some])
         ms = (time.perf_counter() - started) * 1000 / len(some)
-        yield from (ScoredRow(*row, found, ms) for row, found in zip(some, estimates, strict=True))
+        return [ScoredRow(*row, found, ms) for row, found in zip(some, estimates, strict=True)]
+
+    starts = range(0, len(rows), TEXTS_AT_ONCE)
+    for start, some in zip(starts, in_threads(scored, starts), strict=True):
+        progress.step("Estimating", start + len(some), len(rows))
+        yield from some
 
 
 def estimate_rows(estimates: Sequence[Estimate]) -> Rows:

@@ -16,10 +16,12 @@ from tokenizers import Tokenizer
 
 from cellwarden.errors import InputError
 from cellwarden.hazards.precedent import anchors
+from cellwarden.hazards.precedent.streams import Streams
 from cellwarden.hazards.precedent.transformer import Architecture, build, distance_bias, ranges
 from cellwarden.hazards.rater import TEXTS_AT_ONCE
-from cellwarden.inference.networks import Array, CpuNetwork
+from cellwarden.inference.networks import Array
 from cellwarden.inference.weights import model_files
+from cellwarden.parallel import in_threads
 from cellwarden.progress import Progress
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -58,7 +60,7 @@ class Encoder:
                 name.removeprefix("bert.").removeprefix("roberta."): array.astype(np.float16)
                 for name, array in load(weights.read_bytes()).items()
             }
-            self._network = CpuNetwork(build(self._shape, self._weights))
+            self._network = Streams(build(self._shape, self._weights))
             placed = self._weights["embeddings.position_embeddings.weight"].astype(np.float32)
             kinds = self._weights.get("embeddings.token_type_embeddings.weight", [0])
             self._positions = placed[self._shape.first_position :] + kinds[0]
@@ -102,14 +104,18 @@ class Encoder:
         by_length = defaultdict(list)
         for at, table in enumerate(chosen):
             by_length[table.shape[1]].append(at)
-        read: dict[int, Tokens] = {}
-        for length, places in by_length.items():
-            size = max(1, _TOKENS_A_BATCH // length)
-            for start in range(0, len(places), size):
-                batch = places[start : start + size]
-                ids, positions, owners = np.stack([chosen[at] for at in batch], 1)
-                vectors = self._vectors(ids, positions)
-                read |= {at: Tokens(vectors[n], owners[n]) for n, at in enumerate(batch)}
+        batches = [
+            places[start : start + size]
+            for length, places in by_length.items()
+            for size in [max(1, _TOKENS_A_BATCH // length)]
+            for start in range(0, len(places), size)
+        ]
+
+        def run(batch: list[int]) -> list[Tokens]:
+            ids, positions, owners = np.stack([chosen[at] for at in batch], 1)
+            return list(map(Tokens, self._vectors(ids, positions), owners))
+
+        read = dict(zip(chain(*batches), chain(*in_threads(run, batches)), strict=True))
         return [read[at] for at in range(len(texts))]
 
     def _choose(self, words: Sequence[str], most: int) -> NDArray[np.int64]:
@@ -151,9 +157,9 @@ class Encoder:
         texts = [" ".join(some).split() for some in zip(*anchors.KINDS, strict=False)]
         ids, positions, _ = np.stack([self._choose(words, _SAMPLE) for words in texts], 1)
         _, inputs = self._inputs(ids, positions)
-        exact, *probed = CpuNetwork(build(self._shape, self._weights, probe=True))(*inputs)
+        exact, *probed = Streams(build(self._shape, self._weights, probe=True))(*inputs)
         weights = {**self._weights, **ranges([seen[_CHECKED:] for seen in probed])}
-        network = CpuNetwork(build(self._shape, weights))
+        network = Streams(build(self._shape, weights))
         [rough] = network(*(part[:_CHECKED] for part in inputs))
         one, other = rough.sum(1), exact[:_CHECKED].sum(1)
         cosines = (one * other).sum(1) / np.linalg.norm(one, axis=1) / np.linalg.norm(other, axis=1)
