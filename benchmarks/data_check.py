@@ -96,7 +96,7 @@ def use(page: Page, port: int) -> None:
     area, opened = page.get_by_role("img", name="Map of the frames"), []
     for _ in range(4):
         page.goto(f"http://127.0.0.1:{port}/datasets?view=Import")
-        page.get_by_text("Train a monitor on it").wait_for()
+        page.get_by_text("Train on it").wait_for()
         page.wait_for_selector('[data-test-script-state="notRunning"]')
         started = time.perf_counter()
         page.get_by_role("link", name="Data check").click()

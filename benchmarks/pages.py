@@ -20,7 +20,7 @@ import cellwarden
 from cellwarden.items import OK, TRAIN
 from cellwarden.jobs.records import Step, get_job, new_job
 from cellwarden.jobs.running import start_job
-from cellwarden.monitor import setups, starting
+from cellwarden.monitor import guarding, setups
 from cellwarden.workspace import datasets, labels, runs
 from cellwarden_app.navigation import PAGES
 
@@ -74,7 +74,7 @@ def time_pages(page: Page, workspace: cellwarden.Workspace) -> None:
     rounds = []
     for after_a_write in (False, False, True):
         rounds.append({})
-        for name in [*PAGES][1:] + [""]:
+        for name in [*list(PAGES)[1:], ""]:
             if after_a_write:
                 with workspace.write("label") as write:
                     dataset = datasets.get_dataset(workspace, "cell")
@@ -92,7 +92,7 @@ def crowd(url: str, workspace: cellwarden.Workspace, folder: Path) -> None:
     job = start_job(workspace, new_job(workspace, "Train", [training]))
     film = scenes.write_video(folder / "film.mp4", [scenes.frame(n) for n in range(200)])
     monitor = threading.Thread(
-        target=starting.guard, args=[workspace, setups.Setup(runs=("run",), sources=(str(film),))]
+        target=guarding.guard, args=[workspace, setups.Setup(runs=("run",), sources=(str(film),))]
     )
     seconds, errors = [], []
 

@@ -23,13 +23,13 @@ if served.datasets():
         view = views([*shown, "Import"])
         with st.container(horizontal=True, width="content"):
             link("label", "Label it", dataset=dataset.name)
-            link("train", "Train a monitor on it", dataset=dataset.name)
+            link("train", "Train on it", dataset=dataset.name)
     if view in shown:
         shown[view](dataset)
         st.stop()
 else:
     heading("Datasets")
-    answer("There is no footage yet. Import the cell at normal work.")
+    answer("There is no data yet. Choose a channel, and import some normal work.")
     show_jobs("import", "demo")
 
 channel, name = pick_channel(dataset)

@@ -19,7 +19,7 @@ version = served.datasets()[run.dataset.name].version
 if not busy and (report is None or report.dataset_version != version):
     if report:
         st.caption("The dataset has changed since this evaluation.")
-    if st.button("Evaluate again" if report else "Evaluate on the test split", type="primary"):
+    if st.button("Evaluate again" if report else "Evaluate", type="primary"):
         launch(f"Evaluate {run.name}", step("evaluate", run=run.name))
 if report:
     views_of(run.dataset.channel).evaluation(run)

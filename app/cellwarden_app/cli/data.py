@@ -76,7 +76,7 @@ def import_(
 
 @commands.command()
 def datasets(context: typer.Context, as_json: AsJson = False) -> None:
-    """List the datasets, with their frames by split and label."""
+    """List the datasets, with their frames or tables by split and label."""
     from cellwarden.workspace.datasets import count_items, list_datasets
 
     workspace = open_workspace(context)
@@ -91,16 +91,17 @@ def datasets(context: typer.Context, as_json: AsJson = False) -> None:
         print_json(listed)
         return
     print_table(
-        ["Dataset", "Version", "Split", "Frames"],
+        ["Dataset", "Channel", "Version", "Split", "Items"],
         (
             [
                 row["name"] + " (synthetic)" * row["synthetic"],
+                row["channel"],
                 row["version"],
                 split,
                 ", ".join(f"{n} {label or 'not labelled'}" for label, n in labels.items()),
             ]
             for row in listed
-            for split, labels in row["frames"].items()
+            for split, labels in (row["frames"] or {"": {}}).items()
         ),
     )
 

@@ -35,7 +35,7 @@ def training_form(dataset: Dataset) -> None:
             settings |= settings_inputs(AlarmSettings, "alarm", channel.alarm_settings, 4)
         with st.container(horizontal=True, vertical_alignment="center"):
             pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
-            then_evaluate = st.checkbox("Evaluate on the test split afterwards", True)
+            then_evaluate = st.checkbox("Evaluate it afterwards", True)
         if not pressed:
             return
         try:
