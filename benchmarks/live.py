@@ -11,6 +11,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -93,7 +94,7 @@ def wait(condition: object, seconds: float = 60) -> float | None:
     while not condition():
         if time.monotonic() - started > seconds:
             return None
-        time.sleep(0.001)
+        time.sleep(0.002)
     return time.monotonic() - started
 
 
@@ -121,7 +122,7 @@ def live_page(workspace: cellwarden.Workspace):  # noqa: ANN201
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1280, "height": 800})
-            time.sleep(8)
+            wait(lambda: socket.socket().connect_ex(("127.0.0.1", int(port))) == 0, 120)
             page.goto(f"http://127.0.0.1:{port}/live")
             page.wait_for_selector("canvas[data-shown]", timeout=120_000)
             yield server.pid, page
@@ -210,6 +211,8 @@ def faults(workspace: cellwarden.Workspace, folder: Path, asked: argparse.Namesp
     print("Injected        The PLC stops the line after  Reason")
 
     def show(name: str, seconds: float | None, reason: str) -> None:
+        if seconds is not None and seconds < 0:
+            reason += " (before the injection: is the machine busy?)"
         print(f"{name:16}{'NEVER' if seconds is None else f'{seconds * 1000:.0f} ms':30}{reason}")
 
     for name, film in spoiled_films(folder).items():

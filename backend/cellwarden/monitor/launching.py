@@ -69,7 +69,7 @@ def take_precedence() -> None:
     """Over the dashboard and training, where the system allows it. Workers inherit it."""
     if sys.platform != "win32":
         with suppress(PermissionError):
-            os.nice(-10 if os.nice(0) == 0 else 0)
+            os.nice(-5 if os.nice(0) == 0 else 0)
 
 
 if __name__ == "__main__":

@@ -134,7 +134,8 @@ class Baseline:
         """In most of the cells that have sharp edges: a person in a hurry blurs only a few."""
         added = np.square(look.softness) - np.square(1.05 * self.softness)
         crisp = self.detail / (1 + self.softness)
-        return bool(np.quantile(added[crisp >= np.median(crisp)], 0.35) > _BLUR**2)
+        telling = crisp >= max(np.median(crisp), 0.3 * np.quantile(crisp, 0.95))
+        return bool(np.quantile(added[telling], 0.35) > _BLUR**2)
 
     def shows_shapes(self, look: Look) -> bool:
         """Whether the light and dark parts of the scene are in their places, however soft."""
