@@ -31,6 +31,9 @@ def show_estimate(run: Run, hazard: Hazard, estimate: Estimate) -> None:
     left, right = st.columns([2, 3], gap="large")
     if estimate.reason != NO_HAZARD:
         left.plotly_chart(figures.probabilities(estimate), config=PLOTLY)
+        chances = estimate.probabilities
+        if estimate.risk_index > chances.index(max(chances)) + 1:
+            left.caption("Above the likeliest index, since too low costs more than too high.")
         with right:
             st.html(_marked(estimate))
             st.caption("▲ raised the index, and ▼ lowered it.")

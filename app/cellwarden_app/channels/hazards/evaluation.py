@@ -68,9 +68,8 @@ def _mistakes(run: Run, report: Report) -> None:
 
 
 def _coverage(run: Run, report: Report) -> None:
-    left, right = st.columns([2, 3], gap="large")
-    left.plotly_chart(figures.coverage(report), config=PLOTLY)
-    right.dataframe(report.rows(), hide_index=True)
+    st.plotly_chart(figures.coverage(report), config=PLOTLY)
+    st.dataframe(report.rows(), hide_index=True)
     st.caption(
         "An estimate goes to an assessor when the text is no hazard, nothing is similar, or the "
         "closest matches disagree. All wordings of an event were held out together."
