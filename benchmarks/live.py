@@ -208,12 +208,12 @@ def spoiled_films(folder: Path) -> dict[str, Path]:
 
 
 def faults(workspace: cellwarden.Workspace, folder: Path, asked: argparse.Namespace) -> None:
-    print("Injected        The PLC stops the line after  Reason")
+    print("Injected           The PLC stops the line after  Reason")
 
     def show(name: str, seconds: float | None, reason: str) -> None:
         if seconds is not None and seconds < 0:
             reason += " (before the injection: is the machine busy?)"
-        print(f"{name:16}{'NEVER' if seconds is None else f'{seconds * 1000:.0f} ms':30}{reason}")
+        print(f"{name:19}{'NEVER' if seconds is None else f'{seconds * 1000:.0f} ms':30}{reason}")
 
     for name, film in spoiled_films(folder).items():
         changes = []

@@ -10,11 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-import cv2
-import numpy as np
-
 from cellwarden.importing.frames import FRAME_QUALITY
-from cellwarden.media.images import Picture, to_jpeg
+from cellwarden.media.images import Picture, resize_by_halves, to_jpeg
 from cellwarden.monitor import clips
 from cellwarden.monitor.messages import Keep, Note, Task
 from cellwarden.monitor.pacing import Sample
@@ -71,12 +68,10 @@ class Keeper:
         if self._rows or not (seen := self._latest):
             return b""
         picture = seen.sample.load() if picture is None else picture
-        # Boxes are in the frame's own pixels. Else halves and a plain resize take a tenth as long.
-        while picture.shape[1] > _PREVIEW_WIDTH and not any(
-            v.boxes for v in seen.verdicts.values()
-        ):
-            scale = max(0.5, _PREVIEW_WIDTH / picture.shape[1])
-            picture = np.asarray(cv2.resize(picture, None, fx=scale, fy=scale), np.uint8)
+        height, width = picture.shape[:2]
+        # Boxes are in the pixels of the frame itself.
+        if width > _PREVIEW_WIDTH and not any(v.boxes for v in seen.verdicts.values()):
+            picture = resize_by_halves(picture, _PREVIEW_WIDTH, height * _PREVIEW_WIDTH // width)
         return to_jpeg(self._drawn(seen, picture, None, _PREVIEW_WIDTH, heat), 75)
 
     def keep(self, order: Keep) -> None:

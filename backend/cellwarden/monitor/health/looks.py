@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cellwarden.media.images import Picture
+from cellwarden.media.images import Picture, resize_by_halves
 
 Plane = NDArray[np.float32]
 
@@ -42,11 +42,8 @@ class Look:
 
     @classmethod
     def of(cls, picture: Picture, size: tuple[int, int]) -> Self:
-        small: Any = picture
-        # By halves: as free of aliasing as one area resize, and several times faster on 1080p.
-        while small.shape[1] >= 2 * size[0]:
-            small = cv2.resize(small, (small.shape[1] // 2, small.shape[0] // 2))
-        return cls(np.asarray(cv2.resize(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), size), np.uint8))
+        grey = cv2.cvtColor(resize_by_halves(picture, *size), cv2.COLOR_RGB2GRAY)
+        return cls(np.asarray(grey, np.uint8))
 
     def lit(self, gain: float) -> "Look":
         return Look(np.asarray(cv2.convertScaleAbs(self.grey, alpha=gain), np.uint8))
