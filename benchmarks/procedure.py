@@ -3,7 +3,7 @@
     python benchmarks/procedure.py [--scoop FOLDER] [--only PART]... [--model NAME]...
 
 `bench` is the demo's simulated bench with cycles that no default was chosen on. `far` is the same
-from further away, where parts are 9 pixels wide. `scoop` is real video, as it is and edited.
+from further away, with 9-pixel parts, on request. `scoop` is real video, as it is and edited.
 """
 
 import argparse
@@ -117,7 +117,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="Leave the videos and workspaces here.")
     asked = parser.parse_args()
     models = asked.model or ["cycle-alignment"]
-    for part in asked.only or ["scoop", *ZOOMS]:
+    for part in asked.only or ["scoop", "bench"]:
         with tempfile.TemporaryDirectory() as scratch:
             folder = (asked.keep or Path(scratch)) / part
             print(part)

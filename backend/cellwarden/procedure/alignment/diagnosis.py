@@ -65,14 +65,16 @@ def diagnose(trace: Trace, limits: Evidence) -> Diagnosis:
         costs = [stride.cost for stride in strides]
         onsets["departure"] = since(costs, limits.departure, "departure")
     out_of_order = bool(onsets)
+    # Where the order gives a time, a faint sign must not move it back.
+    sign = 0.5 if out_of_order else FIRST_SIGN
     if "lasting" in first:
         lasting = trace.lasting(bisect_right(frames, first["lasting"]))
-        level = CALM + FIRST_SIGN * (lasting.max() - CALM)
+        level = CALM + sign * (lasting.max() - CALM)
         onsets["lasting"] = since(strangeness[:, lasting.argmax()], level, "lasting")
     # A last frame may be wrong for the end only because the work has not got that far.
     spoiled = "end" in first and strangeness[-1].max() > (limits.end + ending.max()) / 2 - CALM / 2
     if spoiled and "undone" not in first:
-        level = CALM + FIRST_SIGN * (ending.max() - CALM)
+        level = CALM + sign * (ending.max() - CALM)
         onsets["end"] = since(strangeness[:, ending.argmax()], level, "end")
 
     path = states_of(trace, sequence, limits, faulty=True)
