@@ -128,6 +128,7 @@ def test_a_robot_lost_from_view_is_a_fault():
             "order",
         ),
         ({"zones": [LEFT | {"corners": [(0, 0), (1, 1), (1, 0), (0, 1)]}]}, "crosses itself"),
+        ({"zones": [LEFT | {"name": "\x1b[32mDoor"}]}, "printable"),
         ({"stop_gap_m": 2}, "warning gap"),
         ({"hold_s": float("nan")}, "finite"),
     ],

@@ -42,6 +42,8 @@ class Zone(_Drawn):
 
     @model_validator(mode="after")
     def _is_simple(self) -> Self:
+        if not self.name.isprintable():
+            raise ValueError("a zone's name must be printable")
         if not shapely.Polygon(self.corners).is_valid:
             raise ValueError(f"the outline of '{self.name}' crosses itself or encloses nothing")
         return self

@@ -20,7 +20,7 @@ from cellwarden.workspace.runs import get_run, list_runs
 from cellwarden.workspace.store import Intake
 
 DATASET, RUN = "demo-thermal", "demo-fast-detector"
-MINUTES = 1.25
+MINUTES = 1.3
 WATERMARK = 0.0, 0.92, 0.22, 1.0
 _KELVIN_A_COUNT = 0.01
 
