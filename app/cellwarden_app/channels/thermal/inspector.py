@@ -32,7 +32,7 @@ def frames_view(
 ) -> None:
     workspace = served.workspace()
     items = served.items(dataset)
-    if held("frame") not in map(str, items):
+    if (held("frame") or "") not in map(str, items):
         busiest = max(items.values(), key=lambda i: (i.split == TEST, len(boxes.get(i.id, ()))))
         hold("frame", str(busiest.id))
     frames, at = pick_frame(dataset, run)
