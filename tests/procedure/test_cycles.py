@@ -148,8 +148,9 @@ def test_the_commands(line, cli, tmp_path):
 
 def test_the_demo_s_faults_are_marked_from_when_they_begin(workspace):
     filmed = takes(train=0, correct=0, each_fault=1)[::3]
-    simulate(workspace, "bench", filmed)
+    simulate(workspace, "bench", filmed, shift=filmed[1:])
     assert get_dataset(workspace, "bench").synthetic
-    found = cycles(workspace, "bench")
+    *found, shift = cycles(workspace, "bench")
+    assert (shift.name, shift.label) == ("new-shift", None)
     assert [cycle.label for cycle in found] == ["missing", "unfinished"]
     assert [c.fault_s for c in found] == pytest.approx([t.work.fault_s for t in filmed], abs=0.3)
