@@ -148,7 +148,7 @@ def test_the_commands(line, cli, tmp_path):
 
 def test_the_demo_s_faults_are_marked_from_when_they_begin(workspace):
     filmed = takes(train=0, correct=0, each_fault=1)[::3]
-    simulate(workspace, "bench", filmed, shift=filmed[1:])
+    simulate(workspace, "bench", filmed, shift=takes(1, 0, 0, seed=1))
     assert get_dataset(workspace, "bench").synthetic
     *found, shift = cycles(workspace, "bench")
     assert (shift.name, shift.label) == ("new-shift", None)
