@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ import cellwarden
 import scenes
 from cellwarden.cluster.spreading import spread
 from cellwarden.progress import SILENT, Progress
+from cellwarden.registry import CHANNELS, get_model
 
 ray = pytest.importorskip("ray")
 
@@ -57,6 +59,33 @@ def test_a_training_gives_the_same_run_and_the_same_progress(address, trained):
     assert there.run.record.curves.keys() == here.run.record.curves.keys()
     person = scenes.frame(901, "ko")
     assert there.judge(person).score == pytest.approx(here.judge(person).score, 1e-4)
+
+
+def test_every_default_model_survives_the_journey(tmp_path):
+    from cellwarden.cluster.parcels import pack, unpack
+
+    for name, channel in CHANNELS.items():
+        if name != "cell":
+            case, model = (
+                import_module(f"contract_cases.{name}"),
+                get_model(name, channel.default_model),
+            )
+            (folder := tmp_path / name).mkdir()
+            lessons = case.lessons(folder)
+            media = cellwarden.Workspace(folder / "workspace").media
+            quick = {
+                key: value
+                for key, value in case.QUICK.items()
+                if key in model.Settings.model_fields
+            }
+            fitted = model.fit(
+                unpack(pack(lessons, media), media, folder), model.Settings(**quick), SILENT
+            )
+            arrived = case.model_of(unpack(pack(fitted, media), media, folder))
+            (folder / "saved").mkdir()
+            arrived.save(folder / "saved")
+            expected = pytest.approx(case.outputs(case.model_of(fitted)), 1e-5, 1e-6)
+            assert case.outputs(model.load(folder / "saved")) == expected, name
 
 
 def test_work_spreads_over_both_nodes_and_outlives_a_killed_worker(address, workspace, tmp_path):

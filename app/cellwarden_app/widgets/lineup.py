@@ -31,7 +31,11 @@ def lineup_view(dataset: Dataset, runs: list[Run]) -> None:
     lineup = line_up(served.workspace(), dataset.name)
     with top:
         answer(lineup.summary, dataset)
-        st.caption("The test figures below had no say in that.")
+        st.caption(
+            "Without a test split, a register's test and its validation are the same folds."
+            if dataset.channel == "hazards"
+            else "The test figures below had no say in that."
+        )
         due = counted(len(lineup.to_evaluate), "run")
         if lineup.to_evaluate and not busy and st.button(f"Evaluate {due}", type="primary"):
             launch(f"Compare {dataset.name}", step("line up", dataset=dataset.name))

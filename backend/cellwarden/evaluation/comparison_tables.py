@@ -1,7 +1,5 @@
 """A comparison in words and rows, the same on the command line, on the page and in a CSV file."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +9,7 @@ from cellwarden.evaluation.intervals import Estimate
 from cellwarden.evaluation.ranking import METRICS, Category, Ranking
 from cellwarden.evaluation.recommendation import Candidate, Recommendation
 from cellwarden.evaluation.resampling import Metric, Standing
+from cellwarden.media.spreadsheets import as_csv
 from cellwarden.prose import counted, label_name
 
 Row = dict[str, Any]
@@ -23,7 +22,6 @@ _AGAINST_FIRST = {
     Standing.UNKNOWN: "? not enough evidence",
 }
 # A spreadsheet reads a cell that starts with one of these as a formula.
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def category_name(category: Category) -> str:
@@ -114,12 +112,4 @@ def validation(
 
 
 def to_csv(rows: Sequence[Mapping[str, object]]) -> bytes:
-    """With a byte-order mark, by which spreadsheets know UTF-8."""
-
-    def cell(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value
-
-    file = io.StringIO()
-    lines = [rows[0], *(row.values() for row in rows)] if rows else []
-    csv.writer(file).writerows(map(cell, line) for line in lines)
-    return file.getvalue().encode("utf-8-sig")
+    return as_csv([rows[0], *(row.values() for row in rows)] if rows else [])

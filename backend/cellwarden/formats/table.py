@@ -1,8 +1,7 @@
 """CSV: a row a box, or a row a frame, in pixels counted from 0."""
 
-import csv
-import io
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cellwarden.errors import InputError
@@ -12,6 +11,7 @@ from cellwarden.formats.marks import MAX_POSITION, Drawn, Mark, label_at
 from cellwarden.formats.parsing import number
 from cellwarden.items import GAP, KO, OK, SPLITS
 from cellwarden.media.sources import Source
+from cellwarden.media.spreadsheets import as_csv, from_cell
 from cellwarden.media.table import Table
 from cellwarden.media.tables import read_tables
 
@@ -39,8 +39,6 @@ _NAMES = {
     **{name: name.replace("_", "") for name in ("recording", "time_s", "boxes", *HEADER[-2:])},
 }
 _COLUMNS = {name: column for column, names in _NAMES.items() for name in names.split()}
-# What a spreadsheet would run, and the apostrophe that stops it.
-_FORMULA = re.compile(r"(?='*[=+\-@\t\r])")
 
 
 def folder_of(frame: Frame) -> str:
@@ -168,28 +166,18 @@ def _mark(
     return mark, box
 
 
-def to_cell(text: str | None) -> str:
-    return f"'{text}" if text and _FORMULA.match(text) else text or ""
-
-
-def from_cell(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
 def write(contents: Contents) -> Files:
-    # The byte-order mark tells Excel that this is UTF-8.
-    text = io.StringIO()
-    text.write("\ufeff")
-    table = csv.writer(text)
-    table.writerow(HEADER)
+    yield "labels.csv", as_csv(_rows(contents)).decode()
+
+
+def _rows(contents: Contents) -> Iterator[Sequence[object]]:
+    yield HEADER
     for frame in contents.frames:
         item, drawn = frame.item, None if frame.boxes is None else len(frame.boxes)
-        what = f"{folder_of(frame)}/{frame.file}", to_cell(item.label), item.split
-        when = to_cell(item.recording), item.position, item.time_s
+        what = f"{folder_of(frame)}/{frame.file}", item.label, item.split
+        where = item.recording, item.position, item.time_s, item.width, item.height
         boxes: list[tuple[object, ...]] = [
-            (to_cell(b.label), b.x0, b.y0, b.x1, b.y1) for b in frame.boxes or ()
+            (b.label, b.x0, b.y0, b.x1, b.y1) for b in frame.boxes or ()
         ]
         for box in boxes or [("",) * 5]:
-            point = frame.point or ("", "")
-            table.writerow((*what, *when, item.width, item.height, drawn, *box, *point))
-    yield "labels.csv", text.getvalue()
+            yield (*what, *where, drawn, *box, *(frame.point or ("", "")))

@@ -14,10 +14,11 @@ from cellwarden.hazards.merging import Merged, merge
 from cellwarden.hazards.rating import GRADES
 from cellwarden.hazards.register import CHANNEL, REVISIONS, hazard_history, list_hazards, save
 from cellwarden.hazards.sheets import SYNTHETIC, Row, Sheet, open_sheets
-from cellwarden.hazards.writing import as_csv, as_workbook
+from cellwarden.hazards.writing import as_workbook
 from cellwarden.importing.imported import Imported
 from cellwarden.items import TEST, TRAIN
 from cellwarden.media.sources import Source, find_sources
+from cellwarden.media.spreadsheets import as_csv
 from cellwarden.media.tables import TABLES
 from cellwarden.parts import Paths
 from cellwarden.progress import Progress

@@ -3,10 +3,13 @@
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
+from cellwarden.cluster.spreading import spread
 from cellwarden.errors import InputError
 from cellwarden.hazards.examples import FEWEST, Example, indices_of, require_enough
 from cellwarden.hazards.grams import words_of
@@ -136,15 +139,8 @@ def run_experiments(
     given = {key: value for key, value in monitor.run.record.settings.items() if key != "augment"}
     done = []
     for name in names:
-        outcomes = []
-        for repeat in progress.track(f"Experiment {name}", range(repeats)):
-            learned, held = split_for(name, model.precedents.examples, given["seed"], repeat)
-            seed = (given["seed"] + repeat) % 2**31
-            fresh = model.refit(learned, model.Settings.model_validate(given | {"seed": seed}))
-            some = learned[:: -(-len(learned) // _TRAINING_TEXTS_TRIED)]
-            recalled = float(np.mean(_indices(fresh, some) == indices_of(some)))
-            commonest = np.full(len(held), majority(indices_of(learned)))
-            outcomes.append((indices_of(held), _indices(fresh, held), commonest, recalled))
+        work = partial(_repeat, model, given, name)
+        outcomes = spread(work, range(repeats), f"Experiment {name}", progress, workspace.media)
         truths, estimates, commonests, recalls = zip(*outcomes, strict=True)
         experiment = Experiment(
             name=name,
@@ -158,6 +154,19 @@ def run_experiments(
             write.detail = {"run": monitor.run.name, "experiment": name}
         done.append(experiment)
     return Experiments(done)
+
+
+def _repeat(
+    model: Rater, given: dict[str, Any], name: str, repeat: int, progress: Progress
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """The held-out truths, their estimates, the commonest index, and the training accuracy."""
+    learned, held = split_for(name, model.precedents.examples, given["seed"], repeat)
+    seed = (given["seed"] + repeat) % 2**31
+    fresh = model.refit(learned, model.Settings.model_validate(given | {"seed": seed}))
+    some = learned[:: -(-len(learned) // _TRAINING_TEXTS_TRIED)]
+    recalled = float(np.mean(_indices(fresh, some) == indices_of(some)))
+    commonest = np.full(len(held), majority(indices_of(learned)))
+    return indices_of(held), _indices(fresh, held), commonest, recalled
 
 
 def _indices(model: Rater, examples: Sequence[Example]) -> np.ndarray:

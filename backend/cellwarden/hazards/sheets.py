@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from cellwarden.errors import InputError
-from cellwarden.formats.table import from_cell
 from cellwarden.hazards.cells import FIELDS, RATING, WORDING, hazard_from, read_cell
 from cellwarden.hazards.columns import is_known, map_columns, names_wording, require_wording
 from cellwarden.hazards.hazard import Hazard
 from cellwarden.hazards.rating import GRADES
 from cellwarden.media.sources import Source
+from cellwarden.media.spreadsheets import from_cell
 from cellwarden.media.table import Table
 from cellwarden.media.tables import read_tables
 

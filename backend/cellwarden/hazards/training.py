@@ -1,6 +1,7 @@
 """Training on a register."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def train(lesson: Lesson) -> Trained:
     examples = examples_of(hazard for hazard in hazards if hazard.split != TEST)
     require_enough(examples, FEWEST)
     settings, started = lesson.settings, time.monotonic()
-    model: Rater = lesson.model.fit(examples, settings, lesson.progress)
+    model: Rater = replace(lesson, settings=settings).fit(examples)
     model.save(lesson.folder / "model")
 
     late = settings.minutes and time.monotonic() - started > 60 * settings.minutes / FOLDS

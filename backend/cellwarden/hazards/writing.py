@@ -1,22 +1,13 @@
-"""Tables out, as CSV and as Excel. A cell that looks like a formula stays text."""
+"""Tables out, as Excel. A cell that looks like a formula stays text."""
 
-import csv
 import io
 from collections.abc import Mapping, Sequence
-
-from cellwarden.formats.table import to_cell
 
 Rows = Sequence[Sequence[str | int | float]]
 """The header, then the data."""
 _WIDEST = 70
 # Excel's limit for a cell.
 _LONGEST = 32_767
-
-
-def as_csv(rows: Rows) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([to_cell(c) if isinstance(c, str) else c for c in r] for r in rows)
-    return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that this is UTF-8
 
 
 def as_workbook(sheets: Mapping[str, Rows]) -> bytes:

@@ -10,8 +10,8 @@ import pyarrow.csv
 
 from cellwarden.errors import InputError
 from cellwarden.formats.contents import unique_names
-from cellwarden.formats.table import to_cell
 from cellwarden.items import GAP, OK
+from cellwarden.media.spreadsheets import to_cell
 from cellwarden.signals.importing import SYNTHETIC
 from cellwarden.signals.importing import import_tables as import_tables
 from cellwarden.signals.recording import Recording

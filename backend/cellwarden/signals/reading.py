@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from cellwarden.errors import InputError
-from cellwarden.formats.table import from_cell
 from cellwarden.items import OK, clean_label
 from cellwarden.media.headers import MISSING, NUMBER
 from cellwarden.media.sources import Source, find_sources
+from cellwarden.media.spreadsheets import from_cell
 from cellwarden.media.table import Table
 from cellwarden.media.tables import TABLES, read_tables
 from cellwarden.parts import Paths

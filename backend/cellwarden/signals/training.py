@@ -78,7 +78,7 @@ def train(lesson: Lesson) -> Trained:
     material = gather(lesson.workspace, lesson.dataset)
     setup, rate = material.setup, material.setup.rate
     lessons = Lessons(material.work, rate, lesson.alarm.false_alarm_rate)
-    fitted: Fitted = lesson.model.fit(lessons, lesson.settings, lesson.progress)
+    fitted: Fitted = lesson.fit(lessons)
     fitted.model.save(lesson.folder / "model")
     setup.save(lesson.folder)
     kept = fitted.scores[:: 1 + len(fitted.scores) // _MOST_KEPT_SCORES]

@@ -7,7 +7,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cellwarden.media.uploads import named_as_uploaded, save_upload, without_folder
-from cellwarden.scoring import Monitor
 from cellwarden.signals.figures import cause_bars
 from cellwarden.signals.scoring import read_rows, setup_of, watch
 from cellwarden.signals.stretches import Stretch
@@ -24,7 +23,7 @@ _MOST_LISTED = 200
 
 @lru_cache(2)
 def _trace(run: str, stretch: Stretch) -> Trace:
-    monitor = Monitor(served.workspace(), run)
+    monitor = served.viewer(run).monitor
     recording = held.recording(stretch, setup_of(monitor).sensors)
     return Trace.of(recording, watch(monitor).judge(recording), monitor.rule)
 
@@ -56,7 +55,7 @@ def _new_tables(run: Run, top: DeltaGenerator) -> None:
         return
     asked = run.id, [upload.file_id for upload in uploads], path
     if st.session_state.get("judged tables", [None])[0] != asked:
-        monitor = Monitor(served.workspace(), run.name)
+        monitor = served.viewer(run.name).monitor
         with served.workspace().scratch() as scratch, named_as_uploaded(scratch):
             paths = [save_upload(scratch, upload.name, upload.getbuffer()) for upload in uploads]
             found = read_rows(monitor, paths + ([served.server_path(path)] if path else []))

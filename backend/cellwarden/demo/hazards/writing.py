@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 from cellwarden.hazards.sheets import SYNTHETIC
-from cellwarden.hazards.writing import as_csv
+from cellwarden.media.spreadsheets import as_csv
 
 _HEADER = ["machine", "description", "phase", "person", "task", "state", "hazard", *"SFOA"]
 _HEADER += ["risk_index", "measures", *(f"residual {grade}" for grade in "SFOA"), SYNTHETIC]

@@ -18,8 +18,8 @@ from cellwarden.evidence.cited import cite
 from cellwarden.evidence.pack import manifest, sections
 from cellwarden.evidence.pack.rendering import scores_chart, to_html
 from cellwarden.evidence.pack.sections import Section, Shown
-from cellwarden.formats.table import to_cell
 from cellwarden.media.images import Picture, shrink, to_jpeg
+from cellwarden.media.spreadsheets import to_cell
 from cellwarden.registry import get_channel
 from cellwarden.viewing import Viewer
 from cellwarden.workspace.audit import sealed_row
