@@ -40,7 +40,8 @@ def list_classes(workspace: Workspace, dataset: Dataset) -> Classes:
         labels, boxes = names_in_use(workspace, dataset)
     if by_boxes(dataset):
         return Classes((), tuple(dict.fromkeys([PERSON_BOX, ROBOT_BOX, *own, *boxes])))
-    labels = list(dict.fromkeys([OK, KO, *own, *labels]))
+    unsafe = KO if dataset.channel == "cell" else "fault"
+    labels = list(dict.fromkeys([OK, unsafe, *own, *labels]))
     return Classes(tuple(labels), tuple(dict.fromkeys([PERSON_BOX, *labels[2:], *boxes])))
 
 

@@ -78,9 +78,10 @@ def splits_view(dataset: Dataset) -> None:
         sizes[count.split, count.label] += count.frames
         recordings.setdefault(count.recording, Counter())[count.split] += count.frames
     st.caption(
-        "Neighbouring frames are near copies, so a recording stays in one split. Where there are "
-        "too few, each is cut in time, and the frames in the gaps are not used. Click a bar or a "
-        "recording to see its frames."
+        "Neighbouring frames are near copies, so a recording stays in one split. "
+        + "Where there are too few, each is cut in time, and the frames in the gaps are not used. "
+        * (get_channel(dataset.channel).unit == "frame")
+        + "Click a bar or a recording to see its frames."
     )
     bars = {list(sizes)[at] for at in chart(split_sizes(sizes), f"splits {dataset.version}")}
     if leaks := _leaks(dataset):

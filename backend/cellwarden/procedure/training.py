@@ -43,7 +43,7 @@ def lessons_of(workspace: Workspace, dataset: Dataset) -> Lessons:
 
 def train(lesson: Lesson) -> Trained:
     lessons = lessons_of(lesson.workspace, lesson.dataset)
-    fitted: Fitted = lesson.model.fit(lessons, lesson.settings, lesson.progress)
+    fitted: Fitted = lesson.fit(lessons)
     lesson.progress.step("Saving")
     fitted.model.save(lesson.folder / "model")
     said = fitted.said
