@@ -19,7 +19,6 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -163,8 +162,9 @@ def latency(workspace: cellwarden.Workspace, folder: Path, asked: argparse.Names
                 f"{'':25}{'  '.join(f'{mb:.0f}' for mb in memory)}"
             )
         lines = [json.loads(line) for line in monitor.lines[first:]]
+        beats = [start, *(at for at in flips if at > start), time.monotonic()]
     ms = [line["ms"] for line in lines if line["ms"]]
-    gaps = np.array([b - a for a, b in pairwise(flips) if a >= start]) * 1000
+    gaps = np.diff(beats) * 1000
     print(f"A row covers the last 2,000 frames. Judged {len(ms) / asked.seconds:.1f} a second.")
     print(
         "Decoded frame to decision, all frames: median {:.1f} ms, 99% {:.1f} ms".format(

@@ -116,6 +116,14 @@ def test_ordinary_change_is_no_fault(baseline, change):
     assert not any(faults(baseline, [shot(n, change) for n in range(100, 110)]))
 
 
+def test_a_camera_that_stood_in_two_places_may_stand_in_either_but_not_be_knocked():
+    loose = learn([shot(n, moved(across=0.07 * (n % 2))) for n in range(20)])
+    for place in (0, 0.07):
+        assert not any(faults(loose, [shot(n, moved(across=place)) for n in range(30, 36)]))
+    knock = [shot(n, moved(across=0.07 * (n > 2)), robot=False) for n in range(20)]
+    assert faults(loose, knock)[-1] == MOVED
+
+
 def test_a_tremble_is_no_fault(baseline):
     pictures = [shot(n, moved(across=0.05 * (n in (4, 5)))) for n in range(10)]
     assert not any(faults(baseline, pictures))

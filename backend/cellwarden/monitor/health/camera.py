@@ -4,6 +4,7 @@ from cellwarden.media.images import Picture
 from cellwarden.monitor.health.baseline import BLURRED, COVERED, Baseline
 from cellwarden.monitor.health.freezing import Freeze
 from cellwarden.monitor.health.looks import Look
+from cellwarden.monitor.health.viewpoint import View
 
 FROZEN = "The picture is frozen"
 MOVED = "The camera has moved"
@@ -13,6 +14,8 @@ UNKNOWN = "The view is not the one of training: the camera has moved, or somethi
 LOOK_EVERY_S = 0.095
 # A lens hunts for focus and a mount trembles for a moment. Longer than this is a fault.
 _PASSING_S = 0.28
+# Against a look from the last second, a knock explains the whole picture, and a creep does not.
+_ANCHOR_S, _ANCHOR_CREEP, _SURE, _BETTER = 1.0, 0.03, 0.75, 0.15
 
 
 class CameraHealth:
@@ -23,6 +26,8 @@ class CameraHealth:
         self._looked: float | None = None
         self._odd_since: float | None = None
         self._seen = ""
+        self._anchor: tuple[float, View] | None = None
+        self._knocked = False
 
     def fault(self, picture: Picture, time_s: float) -> str:
         """Costs nothing, as it goes by the latest `look`, unless there has been none yet."""
@@ -44,7 +49,13 @@ class CameraHealth:
         look = Look.of(picture, self._baseline.look_size)
         frozen = self._freeze.see(picture, time_s, refreshed=refreshed)
         blinded = self._baseline.blinded(look)
-        odd = BLURRED if self._baseline.blurred(look) else "" if blinded else self._viewpoint(look)
+        odd = (
+            BLURRED
+            if self._baseline.blurred(look)
+            else ""
+            if blinded
+            else self._viewpoint(look, time_s)
+        )
         if not odd:
             self._odd_since = None
         elif self._odd_since is None:
@@ -68,8 +79,20 @@ class CameraHealth:
         wanted = self._size or max(self._baseline.sizes)
         return "The resolution has changed from {}×{} to {}×{}".format(*wanted, *size)
 
-    def _viewpoint(self, look: Look) -> str:
+    def _viewpoint(self, look: Look, time_s: float) -> str:
         if not self._baseline.viewpoint:
             return ""
         fit = self._baseline.viewpoint.fit(look.edges)
-        return "" if fit.holds else MOVED if fit.is_known else UNKNOWN
+        if not fit.holds:
+            return MOVED if fit.is_known else UNKNOWN
+        return MOVED if self._baseline.viewpoint.is_loose and self._jumped(look, time_s) else ""
+
+    def _jumped(self, look: Look, time_s: float) -> bool:
+        """Where training leaves the camera's place in doubt, the stream itself shows a knock."""
+        if self._anchor:
+            fit = self._anchor[1].fit(look.edges, _ANCHOR_CREEP)
+            sudden = fit.knocked >= max(_SURE, fit.crept + _BETTER)
+            self._knocked = sudden or (self._knocked and not fit.holds)
+        if not self._anchor or (not self._knocked and time_s - self._anchor[0] >= _ANCHOR_S):
+            self._anchor = time_s, View.of_one(look.edges)
+        return self._knocked

@@ -74,6 +74,11 @@ class View:
         steady = np.quantile(matches, 0.25, axis=0).clip(1e-3) ** 4
         return cls(edges, (steady / steady.sum()).astype(np.float32))
 
+    @classmethod
+    def of_one(cls, edges: Plane) -> Self:
+        tiles = math.prod(_TILES)
+        return cls(edges, np.full(tiles, 1 / tiles, np.float32))
+
     def fit(self, edges: Plane, creep: float = _CREEP) -> Fit:
         matches = _matches(self.edges, edges) * self.weights[:, None, None]
         side = matches.shape[1]
@@ -112,16 +117,19 @@ class Viewpoint:
             left = [frame for frame in left if not view.fit(frame).holds]
         if len(left) > len(frames) / 5 or not any(view.fit(view.edges).is_sure for view in views):
             return None
-        even = np.full_like(views[0].weights, 1 / len(views[0].weights))
         loose = any(not views[0].fit(view.edges).holds for view in views[1:])
         usual = [max(view.fit(frame).crept for view in views) for frame in frames[::2]]
         return cls(
             views,
-            [View(frame, even) for frame in frames],
+            [View.of_one(frame) for frame in frames],
             np.stack([_sketch(frame) for frame in frames]),
             _LOOSE_CREEP if loose else _CREEP,
             max(_KNOWN, _OF_THE_USUAL * float(np.quantile(usual, 0.1))),
         )
+
+    @property
+    def is_loose(self) -> bool:
+        return self.creep > _CREEP
 
     def fit(self, edges: Plane) -> Fit:
         fits = []
