@@ -30,7 +30,7 @@ def train(
     dataset: str,
     name: Annotated[str, typer.Option(help="The new run.")],
     model: Annotated[str | None, typer.Option(help="Without it, the channel's default.")] = None,
-    encoder: Annotated[list[str] | None, typer.Option(help="A pretrained network, by name.")] = None,
+    encoder: Annotated[list[str] | None, typer.Option(help="A pretrained network.")] = None,
     minutes: Annotated[float | None, typer.Option(help="A budget in wall time.")] = None,
     seed: int | None = None,
     smallest_object: Annotated[

@@ -82,7 +82,9 @@ class Explainer:
     @cached_property
     def reference(self) -> Item:
         """The most similar Ok frame."""
-        return self._viewer.nearest_ok(self.picture, self._item)
+        if nearest := self._viewer.nearest_ok(self.picture, self._item):
+            return nearest
+        raise InputError("The Ok frames that this run learned from have been erased.")
 
     @cached_property
     def reference_picture(self) -> Picture:

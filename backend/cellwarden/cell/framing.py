@@ -13,7 +13,7 @@ from cellwarden.cell.disturbances import shifted
 from cellwarden.cell.exposure import expose
 from cellwarden.errors import InputError
 from cellwarden.inference.networks import Array
-from cellwarden.media.images import Mask, Picture
+from cellwarden.media.images import Mask, Picture, resize_by_halves
 
 # The side of a patch, and of the encoder's coarsest feature, in the view's pixels.
 PATCH, COARSEST = 8, 16
@@ -84,7 +84,7 @@ class Framing:
             raise InputError(f"A frame must be 8-bit RGB, (height, width, 3), not {found}.")
         region = self._region(shape[1], shape[0])
         x, y, across, down = region.box
-        small = _shrink(picture[y : y + down, x : x + across], self.width, self.height)
+        small = resize_by_halves(picture[y : y + down, x : x + across], self.width, self.height)
         if self.mask is None:
             return small
         return np.asarray(cv2.remap(small, region.sources, np.empty(0), cv2.INTER_NEAREST))
@@ -132,7 +132,7 @@ class Framing:
             return region
         (x, y, across, down), mask = _bounds(self.mask, width, height)
         outside = 1 - mask[y : y + down, x : x + across].astype(np.float32)
-        tainted = (_shrink(outside, self.width, self.height) > 0).astype(np.uint8)
+        tainted = (resize_by_halves(outside, self.width, self.height) > 0).astype(np.uint8)
         if tainted.all():
             raise InputError("The region mask is too thin to show at the working resolution.")
         # A pixel that mixes in anything from outside takes the nearest one that does not.
@@ -169,10 +169,3 @@ def _bounds(mask: Mask | None, width: int, height: int) -> tuple[tuple[int, ...]
 
 def _area(array: NDArray[Any], width: int, height: int) -> NDArray[Any]:
     return cv2.resize(array, (width, height), interpolation=cv2.INTER_AREA)
-
-
-def _shrink(array: NDArray[Any], width: int, height: int) -> NDArray[Any]:
-    """By halves: as free of aliasing as one area resize, and several times faster on 1080p."""
-    while array.shape[0] >= 2 * height and array.shape[1] >= 2 * width:
-        array = cv2.resize(array, (array.shape[1] // 2, array.shape[0] // 2))
-    return cv2.resize(array, (width, height))

@@ -38,7 +38,7 @@ def pack(value: object, media: MediaStore) -> Parcel:
         parcel.folders.append({f.relative_to(folder).as_posix(): f.read_bytes() for f in files})
         return places.setdefault(id(owner), len(parcel.folders) - 1)
 
-    class Packer(cloudpickle.CloudPickler):  # type: ignore[misc]
+    class Packer(cloudpickle.CloudPickler):
         def persistent_id(self, found: Any) -> tuple[Any, ...] | None:
             kind = type(found)
             if kind is str:

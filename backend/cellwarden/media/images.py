@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -106,12 +107,12 @@ def shrink(picture: Picture, width: int) -> Picture:
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def resize_by_halves(picture: Picture, width: int, height: int) -> Picture:
+def resize_by_halves(picture: NDArray[Any], width: int, height: int) -> NDArray[Any]:
     """As free of aliasing as one area resize, and several times faster on 1080p."""
     small: cv2.typing.MatLike = picture
     while small.shape[0] >= 2 * height and small.shape[1] >= 2 * width:
         small = cv2.resize(small, (small.shape[1] // 2, small.shape[0] // 2))
-    return np.asarray(cv2.resize(small, (width, height)), np.uint8)
+    return np.asarray(cv2.resize(small, (width, height)))
 
 
 def resize_mask(mask: Mask, width: int, height: int) -> Mask:

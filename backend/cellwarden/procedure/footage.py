@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from cellwarden.errors import InputError
-from cellwarden.media.images import Mask, Picture, resize_mask
+from cellwarden.media.images import Mask, Picture, resize_by_halves, resize_mask
 from cellwarden.media.video import VideoFrame, read_video, slot_of
 from cellwarden.procedure.cycles import Cycle
 from cellwarden.workspace.store import MediaStore
@@ -46,11 +45,7 @@ class View:
         shape: tuple[int, ...] = getattr(picture, "shape", ())
         if len(shape) != 3 or shape[2] != 3 or 0 in shape or picture.dtype != np.uint8:
             raise InputError("A frame must be 8-bit RGB, (height, width, 3).")
-        # By halves first, which is several times faster than one area resize of a large picture.
-        while picture.shape[1] >= 2 * self.size[0] and picture.shape[0] >= 2 * self.size[1]:
-            half = picture.shape[1] // 2, picture.shape[0] // 2
-            picture = np.asarray(cv2.resize(picture, half), np.uint8)
-        small = np.asarray(cv2.resize(picture, self.size), np.uint8)
+        small = resize_by_halves(picture, *self.size)
         return small if self.inside.all() else small * self.inside[..., None]
 
 

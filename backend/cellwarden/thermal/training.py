@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel
 
+from cellwarden.cluster.spreading import spread
 from cellwarden.errors import InputError
 from cellwarden.evaluation.alarm import AlarmRule
 from cellwarden.evaluation.headline import Figure
@@ -120,13 +123,29 @@ def fit(
     train, validation = examples[: len(learned)], examples[len(learned) :]
     rng = np.random.default_rng(settings.seed)
     train += [augmented(example, rng) for example in train * copies]
-    deadline = None
+    left_s = None
     if settings.minutes:
         seconds = 60 * settings.minutes
-        deadline = started + seconds - min(_AROUND_S, _AROUND_SHARE * seconds)
+        left_s = started + seconds - min(_AROUND_S, _AROUND_SHARE * seconds) - time.monotonic()
     classes = sorted({label for example in train for label in example.boxes.labels.tolist()})
-    given = Examples(classes, train, validation, deadline)
-    return model.fit(given, settings, progress), given
+    given = Examples(classes, train, validation)
+    work = partial(_fit_within, model, given, left_s)
+    [(detector, facts)] = spread(work, [settings], "Training", progress, workspace.media)
+    detector.facts = facts  # a detector that comes from a worker has only what it saves
+    return detector, given
+
+
+def _fit_within(
+    model: type[Model],
+    examples: Examples,
+    left_s: float | None,
+    settings: DetectorSettings,
+    progress: Progress,
+) -> tuple[Detector, dict[str, str | int | float]]:
+    """A worker has a clock of its own."""
+    deadline = None if left_s is None else time.monotonic() + left_s
+    detector = model.fit(replace(examples, deadline=deadline), settings, progress)
+    return detector, detector.facts
 
 
 def read_ranges(folder: Path) -> dict[str, GreyRange]:
