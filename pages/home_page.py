@@ -7,10 +7,11 @@ from cellwarden_app import served
 from cellwarden_app.in_hand import heading
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets.jobs import show_jobs
-from cellwarden_app.widgets.overview import dataset_card
+from cellwarden_app.widgets.overview import WRAPPING, dataset_card
 from cellwarden_app.widgets.words import answer
 
 heading("Home")
+st.html(WRAPPING)
 datasets, runs = served.datasets(), served.runs()
 if datasets:
     held = f"{counted(len(datasets), 'dataset')} and {counted(len(runs), 'trained run')}"

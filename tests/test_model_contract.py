@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -39,8 +40,9 @@ def fitted(lessons):
 
 @pytest.fixture
 def model(name, fitted):
-    if name == "thermal:yolo":
-        pytest.importorskip("ultralytics")
+    # Not imported here: it patches Pillow for the whole process.
+    if name == "thermal:yolo" and not find_spec("ultralytics"):
+        pytest.skip("Ultralytics is not installed")
     return case_of(name).model_of(fitted(name))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from cellwarden.errors import InputError
 from cellwarden.media.images import Mask, read_mask, to_png
+from cellwarden.registry import require
 from cellwarden.workspace.datasets import Dataset, add_mask, get_dataset, list_items, mask_sha256
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.store import Intake
@@ -32,6 +33,7 @@ def set_mask(workspace: Workspace, dataset: str, mask: str | Path | Mask | None)
     Returns the share of the picture that counts. Runs keep the mask they were trained with.
     """
     found = get_dataset(workspace, dataset)
+    require(("cell", "procedure"), found.channel, found.name, "A region mask")
     name = Path(mask).name if isinstance(mask, str | Path) else "The mask"
     region = read_mask(Path(mask).expanduser()) if isinstance(mask, str | Path) else mask
     if region is not None:

@@ -146,4 +146,4 @@ def get_model(channel: str, name: str) -> "type[Model]":
 def require(channels: tuple[str, ...], found: str, name: str, work: str) -> None:
     """Refuse `work` on the dataset or run `name`, unless its channel is among `channels`."""
     if found not in channels:
-        raise InputError(f"{work} is for {' and '.join(channels)}, and '{name}' is {found}.")
+        raise InputError(f"{work} is for {' or '.join(channels)} data, and '{name}' is {found}.")

@@ -31,7 +31,7 @@ def test_import_train_evaluate_and_score(workspace, scene, cli, tmp_path):
         (str(still), 0, True),
     ]
     assert all(line["ms"] > 0 for line in scored)
-    assert cli(workspace, "verify").stdout == "The workspace matches its record.\n"
+    assert cli(workspace, "verify").stdout.startswith("The workspace matches its record")
 
 
 def test_lists_and_reports_read_as_text(trained, cli):

@@ -131,7 +131,7 @@ def test_every_page_opens_empty_and_filled_and_users_text_stays_text(page, serve
     cellwarden.evaluate(workspace, name)
     walk()
     page.goto(server.url)
-    assert page.locator("h3").inner_text().replace("\u2060", "") == name
+    assert page.locator("h3").inner_text().replace("\u2060", "") == f"{name} cell"
 
 
 def test_pictures_go_to_no_other_host_or_origin(serve, trained):

@@ -207,4 +207,5 @@ def test_the_routes_refuse_strangers_and_bad_requests(workspace, tmp_path, serve
 
     [frame] = list_items(workspace, get_dataset(workspace, "deep"))
     shown = Image.open(io.BytesIO(ask(f"pictures/{frame.sha256}")[1]))
-    assert np.asarray(shown).tolist() == [[0, 50], [100, 255]]
+    assert np.array_equal(shown, workspace.media.picture(frame.sha256))
+    assert len(np.unique(shown)) == 4

@@ -1,6 +1,7 @@
 import pytest
 
 import cellwarden
+import scenes
 from cellwarden import InputError
 from cellwarden.access.accounts import set_account
 from cellwarden.evidence import findings, samples
@@ -85,6 +86,13 @@ def test_a_sign_off_is_out_of_date_when_anything_under_it_changes(evaluated, cha
     assert state(evaluated).sign_off.changed == [named]
     with pytest.raises(InputError):
         cellwarden.sign_off(evaluated, "first", seen=seen)
+
+
+def test_frames_that_wait_for_a_label_leave_a_sign_off_standing(evaluated, tmp_path):
+    cellwarden.sign_off(evaluated, "first")
+    stop = scenes.write_stills(tmp_path / "stop", "stop", range(900, 903))
+    assert cellwarden.import_files(evaluated, "cell", stop, "bench").added == 3
+    assert is_signed_off(evaluated, "first")
 
 
 def test_with_accounts_only_an_auditor_who_is_not_the_author_signs(evaluated):

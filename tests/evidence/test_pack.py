@@ -14,6 +14,10 @@ import pytest
 from PIL import Image
 
 import cellwarden
+import registers
+import sensor_tables
+import warm_scenes
+import work_cycles
 from cellwarden.evidence import findings
 from cellwarden.evidence.signing import sign
 
@@ -125,6 +129,26 @@ def test_pictures_can_be_blurred_or_left_out_and_an_unsigned_run_is_marked(
     assert b"NOT SIGNED OFF" in bare["report.html"]
     with pytest.raises(cellwarden.InputError, match="there already"):
         pack("none")
+
+
+@pytest.mark.parametrize("channel", ["thermal", "procedure", "signals", "hazards"])
+def test_every_channel_s_run_packs_and_verifies(channel, workspace, tmp_path):
+    data, settings = tmp_path / "data", {}
+    if channel == "thermal":
+        warm_scenes.write(data, (("train", 12), ("val", 3), ("test", 6)))
+        settings = {"steps": 1, "size": "small", "paper_augmentation": False}
+    elif channel == "procedure":
+        work_cycles.write_line(data, 3)
+        settings = work_cycles.QUICK
+    elif channel == "signals":
+        sensor_tables.session(data)
+    else:
+        registers.write_register(data / "register.csv", registers.demo_hazards()[:40])
+    cellwarden.import_files(workspace, channel, data, HOSTILE)
+    cellwarden.train(workspace, HOSTILE, HOSTILE, settings=settings)
+    checked = cellwarden.verify_pack(cellwarden.write_pack(workspace, HOSTILE, tmp_path / "p").path)
+    assert checked.faults == []
+    assert checked.reports[HOSTILE].headline.figures[0].value is not None
 
 
 def test_a_changed_record_is_not_signed(evaluated, tmp_path):

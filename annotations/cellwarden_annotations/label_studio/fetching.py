@@ -11,6 +11,7 @@ from cellwarden.formats.settling import annotation
 from cellwarden.media.sources import Source
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
+from cellwarden.registry import WITH_FRAMES, require
 from cellwarden.workspace.datasets import get_dataset, list_items
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_states import count_states
@@ -59,6 +60,7 @@ def fetch(
 ) -> Fetched:
     """Take every submitted annotation, or none. `new_labels` lets in labels that are new here."""
     found = get_dataset(workspace, dataset)
+    require(WITH_FRAMES, found.channel, found.name, "Label Studio")
     progress.step("Connecting")
     with connect(url, token) as server:
         project = find_project(server, found)

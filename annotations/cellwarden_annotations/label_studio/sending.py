@@ -18,6 +18,7 @@ from cellwarden.items import TEST, Item
 from cellwarden.media.images import to_jpeg
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
+from cellwarden.registry import WITH_FRAMES, require
 from cellwarden.splitting import clean_split
 from cellwarden.workspace.datasets import Dataset, get_dataset, list_items
 from cellwarden.workspace.folder import Workspace
@@ -72,6 +73,7 @@ def send(
     With `run`, its suggestions go along; for test frames only if the dataset is set up so.
     """
     found = get_dataset(workspace, dataset)
+    require(WITH_FRAMES, found.channel, found.name, "Label Studio")
     items = list_items(workspace, found, splits=[clean_split(split) for split in splits])
     if only_unlabelled:
         drawn = list_boxes(workspace, found) if by_boxes(found) else {}

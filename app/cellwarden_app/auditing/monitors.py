@@ -67,6 +67,7 @@ def _behind(found: Assurance) -> None:
     if not cited:
         st.caption("The test holds none.")
         return
+    st.caption("Single verdicts. An event still counts as caught if others in it stop the line.")
     channel, key = get_channel(found.dataset.channel), f"cited {found.run.id} {kind}"
     if not channel.tables:
         drawn = found.run.name if channel.unit == "frame" else None

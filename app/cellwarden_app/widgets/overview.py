@@ -11,6 +11,13 @@ from cellwarden_app.widgets.words import plain
 _NEWEST_RUNS = 4
 
 
+# A link is one line unless it is told otherwise, and these are sentences.
+WRAPPING = """<style>
+[data-testid="stMain"] [data-testid="stPageLink"] :is(a, span, p) { white-space: normal; }
+[data-testid="stMain"] [data-testid="stPageLink"] p { line-height: 1.5; }
+</style>"""
+
+
 def dataset_card(dataset: Dataset) -> None:
     runs, reports, own = served.runs_of(dataset), served.reports(), views_of(dataset.channel)
     with st.container(border=True):

@@ -24,7 +24,7 @@ from cellwarden.items import OK, Item
 from cellwarden.masking import get_mask
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
-from cellwarden.registry import get_channel
+from cellwarden.registry import get_channel, require
 from cellwarden.scoring import Monitor
 from cellwarden.verdicts import Verdict
 from cellwarden.workspace import runs
@@ -93,6 +93,7 @@ def check_data(
     """
     with workspace.read():
         found = get_dataset(workspace, dataset)
+        require(("cell", "thermal"), found.channel, found.name, "The data check")
         seen_by = runs.get_run(workspace, run) if run else None
         frames, mask = list_items(workspace, found), get_mask(workspace, found)
     if seen_by and seen_by.dataset.id != found.id:

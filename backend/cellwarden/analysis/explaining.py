@@ -20,6 +20,7 @@ from cellwarden.evaluation.pointing import (
 from cellwarden.items import BYSTANDER, OK, Box, Item
 from cellwarden.media.images import Mask, read_mask, read_picture, resize_mask
 from cellwarden.progress import SILENT, Progress
+from cellwarden.registry import require
 from cellwarden.viewing import Viewer
 from cellwarden.workspace.datasets import get_dataset
 from cellwarden.workspace.derived import load_derived, save_derived
@@ -32,7 +33,7 @@ DEFAULT_FRAMES = 30
 
 def explain(workspace: Workspace, run: str, picture: str | Path) -> Explainer:
     """The verdict of `run` on a picture file, ready to give its maps."""
-    return Explainer(workspace, Viewer(workspace, run), read_picture(Path(picture).expanduser()))
+    return Explainer(workspace, _viewer(workspace, run), read_picture(Path(picture).expanduser()))
 
 
 def check_explanations(
@@ -51,7 +52,7 @@ def check_explanations(
     if frames < 1:
         raise InputError(f"frames: it takes at least 1, not {frames}.")
     progress.step("Loading the model")
-    viewer = Viewer(workspace, run)
+    viewer = _viewer(workspace, run)
     trained = viewer.monitor.run
     with workspace.read():
         dataset = get_dataset(workspace, trained.dataset.name)
@@ -142,3 +143,9 @@ def _chance(region: Mask, watched: Mask | None) -> float:
     return float(
         np.mean(near if watched is None else near[resize_mask(watched, *near.shape[::-1])])
     )
+
+
+def _viewer(workspace: Workspace, run: str) -> Viewer:
+    viewer = Viewer(workspace, run)
+    require(("cell",), viewer.monitor.channel.name, run, "An explanation")
+    return viewer

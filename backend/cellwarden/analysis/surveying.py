@@ -22,6 +22,7 @@ from cellwarden.masking import get_mask
 from cellwarden.parallel import in_threads
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
+from cellwarden.registry import WITH_FRAMES, require
 from cellwarden.scoring import Monitor
 from cellwarden.workspace.datasets import Dataset, count_items, get_dataset, list_items, mask_sha256
 from cellwarden.workspace.folder import Workspace
@@ -59,6 +60,7 @@ def survey(
     if yielding and hasattr(os, "nice"):
         os.nice(_NICENESS)
     found = get_dataset(workspace, dataset)
+    require(WITH_FRAMES, found.channel, found.name, "Looking through footage")
     judge = suggesting_run(workspace, found, run) if run else None
     frames = list_items(workspace, found)
     folder = survey_file(workspace, found).parent

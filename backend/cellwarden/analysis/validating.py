@@ -20,9 +20,6 @@ from cellwarden.workspace.derived import fingerprint, load_derived, save_derived
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import Run, run_folder
 
-# By channel. Runs of a channel that is not here are ranked, and none is recommended.
-_PLANS = {"cell": plan_trials}
-
 
 @dataclass(frozen=True)
 class Validation:
@@ -34,7 +31,7 @@ class Validation:
 
     @classmethod
     def of(cls, workspace: Workspace, dataset: Dataset, frames: Sequence[Item]) -> "Validation":
-        trials = _PLANS[dataset.channel](frames) if dataset.channel in _PLANS else []
+        trials = plan_trials(frames)
         made_from = [(t.kind, t.frame.sha256, t.size, t.seed) for t in trials]
         basis = fingerprint([mask_sha256(workspace, dataset), *made_from])
         return cls(trials, get_mask(workspace, dataset), basis)

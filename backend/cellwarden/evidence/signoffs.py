@@ -11,11 +11,12 @@ from cellwarden.evidence.distance import MACHINES
 from cellwarden.evidence.findings import LONGEST_TEXT, list_findings
 from cellwarden.evidence.links import links_of
 from cellwarden.evidence.signing import Signature, sign
+from cellwarden.registry import get_channel
 from cellwarden.roles import NotAllowed, demand
-from cellwarden.workspace.audit import entry_hash
 from cellwarden.workspace.chain import digest
 from cellwarden.workspace.datasets import get_dataset
 from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.looks import contents_digest
 from cellwarden.workspace.records import Kept, Ledger
 from cellwarden.workspace.runs import Run, changed_files, get_run, latest_evaluations
 
@@ -69,6 +70,7 @@ def covered(workspace: Workspace, run: Run) -> dict[str, str]:
     with workspace.read():
         dataset = get_dataset(workspace, run.dataset.name)
         evaluation = latest_evaluations(workspace).get(run.id)
+        frames = not get_channel(dataset.channel).tables
         limits = [ledger.values(workspace).get(dataset.name) for ledger in (CRITERIA, MACHINES)]
         hazards = [
             (link.register_name, link.hazard, get_dataset(workspace, link.register_name).version)
@@ -76,7 +78,8 @@ def covered(workspace: Workspace, run: Run) -> dict[str, str]:
         ]
         return {
             "the run": run.sha256,
-            "the data and labels": entry_hash(workspace, dataset.version),
+            # Each marked stop adds frames with no label, and that must not undo a sign-off.
+            "the data and labels": contents_digest(workspace, dataset, labelled_only=frames),
             "the evaluation": digest(evaluation and evaluation.report),
             "the criteria": digest([limit and limit.model_dump_json() for limit in limits]),
             "the hazards": digest(hazards),

@@ -61,13 +61,6 @@ def authors_and_actions(workspace: Workspace) -> tuple[list[str], list[str]]:
     return sorted({author for author, _ in pairs}), sorted({action for _, action in pairs})
 
 
-def entry_hash(workspace: Workspace, seq: int) -> str:
-    """It stands for that entry's rows, and for all before it."""
-    with workspace.read() as db:
-        [(found,)] = db.execute("SELECT hash FROM audit WHERE seq = ?", [seq]).fetchall()
-    return found
-
-
 def whole_entries(workspace: Workspace, last: int) -> Iterator[tuple[Any, ...]]:
     """With every field that the chain covers. Others can write between two batches."""
     for first in range(0, last + 1, _BATCH):

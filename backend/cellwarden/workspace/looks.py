@@ -1,8 +1,9 @@
-"""How a dataset's test was labelled, and how often it has been looked at."""
+"""What an audit asks of a dataset: its hash, who labelled its test, and who looked at it."""
 
 from typing import NamedTuple
 
-from cellwarden.workspace.datasets import Dataset
+from cellwarden.workspace.chain import digest
+from cellwarden.workspace.datasets import Dataset, mask_sha256
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_history import REVIEWS
 
@@ -35,6 +36,23 @@ def list_looks(workspace: Workspace, dataset: Dataset) -> list[Look]:
             [dataset.id],
         ).fetchall()
     return list(map(Look._make, rows))
+
+
+def contents_digest(workspace: Workspace, dataset: Dataset, *, labelled_only: bool) -> str:
+    """The SHA-256 of its items, labels, splits, mask and records."""
+    with workspace.read() as db:
+        found = db.execute(
+            """
+            SELECT sha256(string_agg(json_array(id, sha256, label, boxes, split), '' ORDER BY id))
+            FROM frames($1, $2) WHERE NOT $3 OR label IS NOT NULL OR boxes IS NOT NULL
+            """,
+            [dataset.id, dataset.version, labelled_only],
+        ).fetchall()
+        records = db.execute(
+            "SELECT kind, key, body FROM records WHERE dataset = ? AND entry <= ? ORDER BY id",
+            [dataset.id, dataset.version],
+        ).fetchall()
+        return digest([found, records, mask_sha256(workspace, dataset)])
 
 
 def labelling_of_test(workspace: Workspace, dataset: Dataset) -> dict[int, Labelling]:

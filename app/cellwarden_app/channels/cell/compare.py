@@ -11,6 +11,9 @@ from cellwarden_app.widgets.hybrids import pair_matrix_view
 from cellwarden_app.widgets.jobs import launch, show_jobs, step
 from cellwarden_app.widgets.words import answer, plain
 
+# More than this cannot be told apart in one figure.
+_MOST_RUNS = 10
+
 
 def compare_view(dataset: Dataset, names: list[str]) -> None:
     top = st.container()
@@ -20,9 +23,10 @@ def compare_view(dataset: Dataset, names: list[str]) -> None:
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
     ):
         view = views(["On the test", "Why this run", "Pairs of encoders"])
-        chosen = st.multiselect(
-            "Runs", names, placeholder=f"All {len(names)}", key=f"compared {dataset.id}", width=460
-        )
+        usual = names[-_MOST_RUNS:]
+        unchosen = f"{'All' if usual == names else 'The newest'} {len(usual)}"
+        key = f"compared {dataset.id}"
+        chosen = st.multiselect("Runs", names, placeholder=unchosen, key=key, width=460) or usual
     comparison = current_comparison(dataset, chosen)
 
     with top:

@@ -26,12 +26,12 @@ ENCODERS = ("resnet18", "efficientnet_b0", "mobilenetv3_large_100")
 RUNS: dict[str, dict[str, Any]] = {
     FIRST: {"minutes": 1.5},
     **{
-        f"demo-{encoder}": {"model": "contrastive", "encoders": [encoder], "minutes": 0.8}
+        f"demo-{encoder}": {"model": "contrastive", "encoders": [encoder], "minutes": 0.6}
         for encoder in ENCODERS
     },
     LAST: {"model": "hybrid", "encoders": ENCODERS[:2], "minutes": 0.8},
 }
-EXPLAINED_FRAMES = 12
+EXPLAINED_FRAMES = 8
 
 
 def build(workspace: Workspace, progress: Progress) -> None:

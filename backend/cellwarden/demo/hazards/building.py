@@ -11,7 +11,7 @@ from cellwarden.workspace.runs import get_run
 
 DATASET, RUN, PAPERS_RUN = "demo-hazards", "demo-precedent", "demo-lstm"
 # Far fewer repeats and units than the paper's, to keep the demo short.
-_REPEATS = 3
+_REPEATS = 2
 _SMALL = {"units": 64, "length": 45, "epochs": 15, "learning_rate": 0.01}
 
 
