@@ -28,7 +28,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import scenes
 from browser.conftest import Server
 
-ANNOTATORS, STROKES = 10, 30
+ANNOTATORS, STROKES = 10, 8
 # Until the script has started, and then until it has ended.
 _OPEN = """async (path) => {
   const state = () => document.querySelector("[data-test-script-state]").dataset.testScriptState;

@@ -45,8 +45,8 @@ class Write:
         self.action = action
         self.detail: dict[str, Any] = {}
         """What the audit entry says about this write, as JSON."""
-        last = db.execute("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1").fetchone()
-        seq, self._previous = last or (0, GENESIS)
+        last = db.execute("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1").fetchall()
+        [(seq, self._previous)] = last or [(0, GENESIS)]
         self.entry: int = seq + 1
         self._columns: dict[str, list[str]] = {}
 
