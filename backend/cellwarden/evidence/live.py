@@ -14,7 +14,8 @@ def live_summary(record: LiveRecord) -> str:
         f"Operators marked {record.true_stops:,} true and {record.false_stops:,} false."
     )
     if rehearsed := sum(not session.on_a_line for session in record.sessions):
-        said += f" {rehearsed:,} of {counted(len(record.sessions), 'start')} played files and guarded no line."
+        starts = counted(len(record.sessions), "start")
+        said += f" {rehearsed:,} of {starts} played files and guarded no line."
     return said
 
 

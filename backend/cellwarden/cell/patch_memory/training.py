@@ -134,7 +134,8 @@ def _metric(
     for turn, i in enumerate(progress.track("Learning which differences matter", sample)):
         littered, shown = study.littered(i, THINGS, rng)
         if turn % 2:
-            views = study.disturbed(i, rng), littered
+            # Without the scenery, which would teach it that dark edges matter nowhere.
+            views = disturb(study.views[i], rng, study.creep), littered
         else:
             views = study.views[i], disturb(littered, rng, creep=(0, 0))
         plain, pasted = map(study.framing.tensor, views)
