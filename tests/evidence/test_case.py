@@ -2,6 +2,7 @@ import pytest
 
 import cellwarden
 import scenes
+import warm_scenes
 from cellwarden import InputError
 from cellwarden.access.accounts import set_account
 from cellwarden.evidence import findings, samples
@@ -11,6 +12,7 @@ from cellwarden.evidence.cited import cite
 from cellwarden.evidence.criteria import Criteria, set_criteria
 from cellwarden.evidence.distance import Machine, set_machine
 from cellwarden.evidence.signoffs import is_signed_off
+from cellwarden.evidence.truth import Truth
 from cellwarden.workspace.datasets import get_dataset, list_items
 from cellwarden.workspace.runs import get_run, run_folder
 from cellwarden_annotations import review
@@ -124,6 +126,15 @@ def test_a_blind_sample_shows_the_labels_only_at_its_end(evaluated):
             evaluated, number, item, "yes" if drawn.sample.labelled[item] else "no"
         )
     assert samples.list_samples(evaluated)[0].differing == [wrong]
+
+
+def test_a_thermal_frame_shows_a_person_under_any_of_their_names(workspace, tmp_path):
+    warm_scenes.write(tmp_path / "warm", (("test", 12),))
+    (tmp_path / "warm/classes.txt").write_text("worker\ncobot")
+    cellwarden.import_files(workspace, "thermal", tmp_path / "warm", "warm")
+    found = Truth(workspace, get_dataset(workspace, "warm")).unsafe.values()
+    expected = ["person" in warm_scenes.example(seed)[1].labels for seed in range(12)]
+    assert sum(found) == sum(expected) > 0
 
 
 def test_the_sweep_finds_where_the_run_fails(evaluated, monkeypatch):

@@ -47,6 +47,7 @@ def cite(workspace: Workspace, assurance: Assurance, *, normal: bool, most: int)
     columns = ["item", "label", "score", "unsafe"]
     if not report or not len(results) or not set(columns) <= set(results.column_names):
         return []
+    columns += ["sha256"] * ("sha256" in results.column_names)
     own = results.select(columns).filter((pc.field("label") == OK) == normal)
     order = "descending" if normal else "ascending"
     ranked = own.sort_by([("unsafe", order), ("score", order)])
@@ -58,7 +59,7 @@ def cite(workspace: Workspace, assurance: Assurance, *, normal: bool, most: int)
         labelling = labelling_of_test(workspace, then)
     return [
         Cited(
-            items[row["item"]],
+            _shown(items[row["item"]], row.get("sha256")),
             row["label"],
             row["score"],
             row["unsafe"],
@@ -67,3 +68,8 @@ def cite(workspace: Workspace, assurance: Assurance, *, normal: bool, most: int)
         for row in worst
         if row["item"] in items
     ]
+
+
+def _shown(item: Item, sha256: str | None) -> Item:
+    """A cycle is known by its first frame, and shown by the one where it went wrong."""
+    return item._replace(sha256=sha256, time_s=None) if sha256 and sha256 != item.sha256 else item

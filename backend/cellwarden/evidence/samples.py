@@ -9,12 +9,11 @@ from pydantic import BaseModel
 from cellwarden.errors import InputError
 from cellwarden.evaluation.intervals import proportion
 from cellwarden.evaluation.tables import estimated
-from cellwarden.items import OK, TEST
+from cellwarden.evidence.truth import Truth
 from cellwarden.prose import counted, percent
 from cellwarden.registry import require
 from cellwarden.workspace.datasets import get_dataset, list_items
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.labels import list_boxes
 from cellwarden.workspace.records import Ledger
 
 QUESTIONS = {
@@ -71,11 +70,7 @@ def draw_sample(workspace: Workspace, dataset: str, size: int = 30) -> int:
     with workspace.write("draw sample") as write:
         found = get_dataset(workspace, dataset)
         require(tuple(QUESTIONS), found.channel, found.name, "A blind sample")
-        items, boxes = list_items(workspace, found, splits=[TEST]), list_boxes(workspace, found)
-        truth = {i.id: i.label != OK for i in items if i.label}
-        if found.channel == "thermal":
-            drawn = (item.id for item in items if item.id in boxes)
-            truth = {i: any(box.label == "person" for box in boxes[i]) for i in drawn}
+        truth = {item.id: unsafe for item, unsafe in Truth(workspace, found).unsafe.items()}
         if not truth:
             raise InputError(f"'{found.name}' has no labelled test frame.")
         chosen = random.SystemRandom().sample(list(truth.items()), min(size, len(truth)))

@@ -12,16 +12,16 @@ from cellwarden.cell.disturbances import shifted
 from cellwarden.cell.estimate import Paster
 from cellwarden.errors import InputError
 from cellwarden.evaluation.splits import grouped
-from cellwarden.items import OK, TEST, Item
+from cellwarden.evidence.truth import Truth
+from cellwarden.items import Item
 from cellwarden.masking import get_mask
 from cellwarden.media.images import Picture
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import percent
 from cellwarden.registry import WITH_FRAMES, require
 from cellwarden.scoring import Monitor
-from cellwarden.workspace.datasets import get_dataset, list_items
+from cellwarden.workspace.datasets import get_dataset
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.labels import list_boxes
 from cellwarden.workspace.records import Ledger
 
 T = TypeVar("T")
@@ -100,7 +100,9 @@ def sweep(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> Swe
     """It tries the model alone. The live monitor also calls a dark or moved camera a fault."""
     monitor = Monitor(workspace, run)
     require(WITH_FRAMES, monitor.channel.name, run, "A robustness sweep")
-    most = _CYCLES if monitor.channel.unit == "cycle" else _FRAMES
+    by_cycle = monitor.channel.unit == "cycle"
+    most = _CYCLES if by_cycle else _FRAMES
+    truth = Truth(workspace, get_dataset(workspace, monitor.run.dataset.name))
 
     def read(item: Item) -> Picture:
         return workspace.media.picture(item.sha256)
@@ -108,12 +110,12 @@ def sweep(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> Swe
     def alarms(clip: Clip, change: Callable[[Picture], Picture] = np.asarray) -> bool:
         judge = monitor.watch()
         verdicts = [judge.see(change(read(item)), item.time_s or 0.0) for item in clip]
-        if monitor.channel.labelled_by_boxes:  # its labels say who is there, not what is safe
-            return any(box.label.startswith("person") for box in verdicts[0].boxes)
+        if monitor.channel.labelled_by_boxes:
+            return truth.show_a_person(verdicts[0].boxes)
         return (judge.end_cycle() or verdicts[-1]).unsafe
 
     progress.step("Choosing examples")
-    unsafe, ok = (_spread(clips, 2 * most) for clips in _examples(monitor))
+    unsafe, ok = (_spread(clips, 2 * most) for clips in _examples(truth, by_cycle=by_cycle))
     unsafe = _spread([clip for clip in unsafe if alarms(clip)], most)
     ok = _spread([clip for clip in ok if not alarms(clip)], most)
     if not unsafe and not ok:
@@ -142,20 +144,10 @@ def sweep(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> Swe
     return found
 
 
-def _examples(monitor: Monitor) -> tuple[list[Clip], list[Clip]]:
+def _examples(truth: Truth, *, by_cycle: bool) -> tuple[list[Clip], list[Clip]]:
     """Unsafe and Ok."""
-    workspace = monitor.workspace
-    with workspace.read():
-        dataset = get_dataset(workspace, monitor.run.dataset.name)
-        items, boxes = list_items(workspace, dataset, splits=[TEST]), list_boxes(workspace, dataset)
-    if monitor.channel.labelled_by_boxes:
-        truth = {i: any(box.label == "person" for box in own) for i, own in boxes.items()}
-    else:
-        truth = {item.id: item.label != OK for item in items if item.label}
-    whole = monitor.channel.unit == "cycle"
-    known = [item for item in items if item.id in truth]
-    clips = grouped(known, lambda item: item.recording if whole else item.id).values()
-    parted = grouped(list(clips), lambda clip: any(truth[item.id] for item in clip))
+    clips = grouped(truth.unsafe, lambda item: item.recording if by_cycle else item.id).values()
+    parted = grouped(clips, lambda clip: any(truth.unsafe[item] for item in clip))
     return list(parted.get(True, [])), list(parted.get(False, []))
 
 
