@@ -75,7 +75,7 @@ def change_a_file(workspace):
     [
         (lambda w: set_criteria(w, "bench", Criteria(miss_rate=0.1)), "the criteria"),
         (lambda w: findings.raise_finding(w, "first", "Why?"), "the findings"),
-        (lambda w: review.correct(w, "bench", [1], label="box"), "the data and labels"),
+        (lambda w: review.correct(w, "bench", [1], label="ok"), "the data and labels"),
         (change_a_file, "the model's files"),
     ],
 )
