@@ -10,7 +10,7 @@ from cellwarden.progress import SILENT, Progress
 from cellwarden.registry import get_channel, get_model, require
 from cellwarden.verdicts import Judge, Verdict
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.runs import changed_files, get_run, run_folder
+from cellwarden.workspace.runs import get_run, require_intact, run_folder
 
 
 class Monitor:
@@ -19,8 +19,7 @@ class Monitor:
     def __init__(self, workspace: Workspace, run: str) -> None:
         self.workspace = workspace
         self.run = get_run(workspace, run)
-        if changed := changed_files(workspace, self.run):
-            raise InputError(f"{changed[0]}: not as it was when '{run}' was trained.")
+        require_intact(workspace, self.run)
         self.channel = get_channel(self.run.dataset.channel)
         self.rule = self.run.record.rule
         self.folder = run_folder(workspace, self.run)

@@ -163,6 +163,11 @@ def changed_files(workspace: Workspace, run: Run) -> list[Path]:
     return [folder / name for name in sorted({name for name, _ in differing})]
 
 
+def require_intact(workspace: Workspace, run: Run) -> None:
+    if changed := changed_files(workspace, run):
+        raise InputError(f"{changed[0]}: not as it was when '{run.name}' was trained.")
+
+
 def is_out_of_date(workspace: Workspace, run: Run) -> bool:
     """Whether the frames, labels, splits or mask that it learned from have changed since."""
     with workspace.read():
