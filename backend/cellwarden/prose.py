@@ -28,5 +28,7 @@ def per_hour(rate: float) -> str:
     return f"{rate:,.0f}" if rate >= 100 else f"{rate:.2g}"
 
 
-def label_name(label: str | None) -> str:
-    return {OK: "Ok", KO: "Ko (person)", None: "Not labelled"}.get(label, label or "")
+def label_name(label: str | None, channel: str = "cell") -> str:
+    """Only in a cell does `ko` stand for a person."""
+    ko = "Ko (person)" if channel == "cell" else "Ko (unsafe)"
+    return {OK: "Ok", KO: ko, None: "Not labelled"}.get(label, label or "")
