@@ -5,7 +5,7 @@ keyed by the database's stamp.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -122,9 +122,9 @@ def counts(dataset: Dataset) -> list[Count]:
 
 
 @lru_cache(3)
-def items(dataset: Dataset) -> dict[int, Item]:
+def items(dataset: Dataset) -> Mapping[int, Item]:
     """By id, in recording order."""
-    return {item.id: item for item in stored.list_items(_workspace, dataset)}
+    return stored.items_by_id(_workspace, dataset)
 
 
 @lru_cache(8)

@@ -19,7 +19,7 @@ from cellwarden.workspace.datasets import Dataset, get_dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.label_setups import get_setup
 from cellwarden.workspace.label_states import frame_table, frames_stamp, list_states
-from cellwarden.workspace.runs import Run, list_runs
+from cellwarden.workspace.runs import Run
 from cellwarden_annotations import history as histories
 from cellwarden_annotations.classes import PERSON_BOX, by_boxes, list_classes
 from cellwarden_annotations.queues import hand_back, hand_out
@@ -75,13 +75,14 @@ def sync(asked: Sync) -> dict[str, Any]:
 
     # One connection for all: opening the database is most of the cost of a save.
     with workspace.read():
-        dataset, runs = get_dataset(workspace, asked.dataset), list_runs(workspace)
+        dataset = get_dataset(workspace, asked.dataset)
         _, stamp = frames_stamp(workspace, dataset)
         blind = asked.order != "review"
         states = list_states(
             workspace, dataset, by_boxes=by_boxes(dataset), since=asked.since, blind=blind
         )
-    run, handout = next((run for run in runs if run.name == asked.run), None), None
+    runs, handout = served.runs(), None
+    run = runs.get(asked.run or "")
     if asked.hand_out:
         known = _hints(dataset, asked.run) if asked.order in ("stretches", "doubtful") else None
         handout = hand_out(
@@ -93,7 +94,7 @@ def sync(asked: Sync) -> dict[str, Any]:
         "refused": refused,
         "states": states,
         "handout": handout and asdict(handout),
-        "runs": [run.name for run in runs if run.dataset.channel == dataset.channel],
+        "runs": [run.name for run in runs.values() if run.dataset.channel == dataset.channel],
         "surveyed": _surveyed(dataset, run),
         "job": _job(asked.job),
     }

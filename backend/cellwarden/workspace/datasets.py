@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from cellwarden.errors import InputError
@@ -12,6 +13,8 @@ from cellwarden.workspace.folder import DEFAULT_SITE, Workspace
 
 _ITEM = ", ".join(Item._fields)
 _ORDER = "recording, position, id"
+# 200,000 frames take about 100 MB.
+_MOST_HELD = 6
 
 
 @dataclass(frozen=True)
@@ -130,25 +133,71 @@ def list_items(
     recording: str | None = None,
     ids: Sequence[int] | None = None,
     limit: int | None = None,
-    offset: int = 0,
 ) -> list[Item]:
     """Frames in recording order. A filter that is not given lets all pass."""
-    filters: list[tuple[str, object]] = []
+    items: Iterable[Item] = (
+        items_by_id(workspace, dataset) if ids is None else _read_items(workspace, dataset, ids)
+    ).values()
     if splits:
-        filters.append(("list_contains(?, split)", list(splits)))
+        items = (item for item in items if item.split in splits)
     if labels:
-        filters.append(("list_contains(?, coalesce(label, ''))", [label or "" for label in labels]))
+        items = (item for item in items if item.label in labels)
     if recording is not None:
-        filters.append(("recording = ?", recording))
-    if ids is not None:
-        filters.append((f"id {AMONG}", id_list(ids)))
-    where = " AND ".join(condition for condition, _ in filters) or "true"
+        items = (item for item in items if item.recording == recording)
+    return list(islice(items, limit))
+
+
+def items_by_id(workspace: Workspace, dataset: Dataset) -> Mapping[int, Item]:
+    """All frames, in recording order. Of a dataset in memory, only what differs is read."""
+    with workspace.read() as db:
+        [(frames, sealed)] = db.execute(
+            """
+            SELECT (count(*), (SELECT count(*) FROM erased)), $2 <= (SELECT max(seq) FROM audit)
+            FROM items WHERE dataset = $1 AND entry <= $2
+            """,
+            [dataset.id, dataset.version],
+        ).fetchall()
+        key, held = (dataset.id, frames), workspace.items_held
+        version, items = held.get(key, (None, None))
+        if version is None or items is None:
+            items = _read_items(workspace, dataset)
+        elif changed := _changed(workspace, replace(dataset, version=version), dataset):
+            items = items | _read_items(workspace, dataset, changed)
+        # An open write may yet be rolled back, and its number given to another.
+        if sealed:
+            held.pop(key, None)
+            held[key] = dataset.version, items
+            if len(held) > _MOST_HELD:
+                del held[next(iter(held))]
+    return items
+
+
+def _read_items(
+    workspace: Workspace, dataset: Dataset, ids: Iterable[int] | None = None
+) -> dict[int, Item]:
     with workspace.read() as db:
         rows = db.execute(
-            f"SELECT {_ITEM} FROM frames(?, ?) WHERE {where} ORDER BY {_ORDER} LIMIT ? OFFSET ?",
-            [dataset.id, dataset.version, *(value for _, value in filters), limit, offset],
+            f"SELECT {_ITEM} FROM frames(?, ?, among := ?) ORDER BY {_ORDER}",
+            [dataset.id, dataset.version, None if ids is None else id_list(ids)],
         ).fetchall()
-    return list(map(Item._make, rows))
+    return {row[0]: Item._make(row) for row in rows}
+
+
+def _changed(workspace: Workspace, one: Dataset, other: Dataset) -> list[int]:
+    """The items that were labelled or placed between two versions of a dataset."""
+    if one.version == other.version:
+        return []
+    with workspace.read() as db:
+        rows = db.execute(
+            """
+            SELECT DISTINCT item FROM (
+                SELECT item, dataset, entry FROM labels
+                UNION ALL SELECT item, dataset, entry FROM splits
+            ) WHERE dataset = ? AND entry > ? AND entry <= ?
+            """,
+            [one.id, *sorted([one.version, other.version])],
+        ).fetchall()
+    return [item for (item,) in rows]
 
 
 def count_items(workspace: Workspace, dataset: Dataset) -> list[Count]:
@@ -191,15 +240,17 @@ def teaches_the_same(workspace: Workspace, then: Dataset, now: Dataset) -> bool:
     if then.version == now.version:
         return True
     query = """
-        SELECT count(*), bit_xor(hash(id, label, boxes, split)) FROM frames(?, ?)
+        SELECT count(*), bit_xor(hash(id, label, boxes, split)) FROM frames(?, ?, among := ?)
         WHERE (label IS NOT NULL OR boxes IS NOT NULL) AND split != ?
         UNION ALL SELECT count(*), 0 FROM records WHERE teaches AND dataset = ? AND entry <= ?
         ORDER BY ALL
     """
     with workspace.read() as db:
+        among = id_list(_changed(workspace, then, now))
 
         def lessons(dataset: Dataset) -> object:
             at = [dataset.id, dataset.version]
-            return db.execute(query, [*at, TEST, *at]).fetchall(), mask_sha256(workspace, dataset)
+            taught = db.execute(query, [*at, among, TEST, *at]).fetchall()
+            return taught, mask_sha256(workspace, dataset)
 
         return lessons(then) == lessons(now)

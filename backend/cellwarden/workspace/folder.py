@@ -17,12 +17,12 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from cellwarden.errors import InputError
-from cellwarden.items import clean_name
+from cellwarden.items import Item, clean_name
 from cellwarden.roles import Role, demand
 from cellwarden.workspace.chain import Write
 from cellwarden.workspace.store import MediaStore, named_media
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DEFAULT_SITE = "main"
 DATABASE = "cellwarden.duckdb"
 # Lists the files of an erasure until they are gone, so that one which is cut short gets finished.
@@ -32,9 +32,9 @@ _CACHES = ("derived", "surveys", "handouts")
 _DUCKDB_CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
-    # A view or macro in someone else's workspace must not reach files or the network.
-    "enable_external_access": False,
 }
+# A view or macro in someone else's workspace must not reach files or the network.
+_SHUT_IN = {"enable_external_access": False}
 
 
 class Workspace:
@@ -50,7 +50,10 @@ class Workspace:
         self.roles: frozenset[Role] | None = None
         """Of a signed-in user. Whoever can open the folder itself is bound by none."""
         self.media = MediaStore(self.folder / "media")
+        self.items_held: dict[object, tuple[int, dict[int, Item]]] = {}
+        """For `datasets.items_by_id`, and under the lock."""
         self._file = self.folder / DATABASE
+        self._reader = _reader_of(self._file)
         self._lock = FileLock(self.folder / "cellwarden.lock")
         self._held = threading.local()
         try:
@@ -156,7 +159,9 @@ class Workspace:
         try:
             with (
                 self._lock.acquire(poll_interval=0.003),
-                duckdb.connect(file, read_only=read_only, config=_DUCKDB_CONFIG) as db,
+                _attached(self._reader, file)
+                if read_only
+                else duckdb.connect(file, config=_DUCKDB_CONFIG | _SHUT_IN) as db,
             ):
                 self._held.db = db
                 yield db
@@ -178,6 +183,26 @@ class Workspace:
             write.seal()
             db.commit()
         draft.replace(self._file)
+
+
+def _reader_of(file: Path) -> duckdb.DuckDBPyConnection:
+    """An engine that can reach this file alone. Starting one costs five times as much as a read."""
+    spill = {"temp_directory": f"{file}.tmp"}
+    engine = duckdb.connect(config=_DUCKDB_CONFIG | spill)
+    logs = [f"{file}.wal{kind}" for kind in ("", ".checkpoint", ".recovery")]
+    engine.execute("SET allowed_paths = ?", [[str(file), *logs]])
+    return engine.execute("SET enable_external_access = false")
+
+
+@contextmanager
+def _attached(engine: duckdb.DuckDBPyConnection, file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    path = str(file).replace("'", "''")  # ATTACH takes no parameter
+    engine.execute(f"ATTACH '{path}' AS workspace (TYPE duckdb, READ_ONLY)")
+    try:
+        with engine.cursor() as db:
+            yield db.execute("USE workspace")
+    finally:
+        engine.execute("DETACH workspace")
 
 
 def _lay_out(db: duckdb.DuckDBPyConnection) -> None:

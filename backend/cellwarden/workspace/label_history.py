@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cellwarden.items import Box
-from cellwarden.workspace.datasets import AMONG, Dataset, id_list
+from cellwarden.workspace.datasets import Dataset, id_list
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.labels import Act, read_boxes
 
@@ -47,17 +47,12 @@ def standing_words(
     words: dict[int, list[Word]] = {item: [] for item in items}
     with workspace.read() as db:
         rows = db.execute(
-            f"SELECT {_WORD} FROM standing(?, ?, low := ?, high := ?) WHERE item {AMONG} "
-            "ORDER BY id",
-            [dataset.id, dataset.version, *span(items), id_list(items)],
+            f"SELECT {_WORD} FROM standing(?, ?, among := ?) ORDER BY id",
+            [dataset.id, dataset.version, id_list(items)],
         ).fetchall()
     for row in rows:
         words[row[0]].append(_word(row))
     return words
-
-
-def span(items: Sequence[int]) -> tuple[int, int]:
-    return int(min(items, default=0)), int(max(items, default=0))
 
 
 def list_events(workspace: Workspace, dataset: Dataset, item: int) -> list[Event]:
@@ -66,12 +61,12 @@ def list_events(workspace: Workspace, dataset: Dataset, item: int) -> list[Event
         rows = db.execute(
             f"""
             SELECT {_WORD}, time, author,
-                act != 'undo' AND id NOT IN (SELECT id FROM said($1, $2, low := $3, high := $3)),
-                id IN (SELECT id FROM standing($1, $2, low := $3, high := $3))
+                act != 'undo' AND id NOT IN (SELECT id FROM said($1, $2, among := $4)),
+                id IN (SELECT id FROM standing($1, $2, among := $4))
             FROM labels JOIN audit ON seq = entry
             WHERE dataset = $1 AND entry <= $2 AND item = $3 ORDER BY id
             """,
-            [dataset.id, dataset.version, item],
+            [dataset.id, dataset.version, item, id_list([item])],
         ).fetchall()
     return [Event(_word(row[:-4]), *row[-4:]) for row in rows]
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cellwarden.workspace.datasets import AMONG, Dataset, id_list
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.label_history import REVIEWS, span
+from cellwarden.workspace.label_history import REVIEWS
 from cellwarden.workspace.label_setups import get_setup
 
 # Steps of the golden ratio spread the frames that are labelled twice evenly over a recording.
@@ -23,7 +23,7 @@ _STATES = f"""
             arg_max(comment, id) FILTER (act = 'return') AS comment,
             arg_max(struct_pack(label, boxes, x, y), (annotator IS NOT DISTINCT FROM $user, id))
                 AS nearest
-        FROM standing($dataset, $version, low := $low, high := $high) GROUP BY item
+        FROM standing($dataset, $version, among := $among) GROUP BY item
     ),
     past AS (
         SELECT item,
@@ -31,7 +31,7 @@ _STATES = f"""
             bool_or(annotator = $user AND act IN ('label', 'unsure')) AS authored,
             bool_or(annotator IS NOT NULL AND act IN ('label', 'unsure')) AS has_author,
             arg_max(act, id) FILTER (act = 'flag' OR act IN {REVIEWS}) = 'flag' AS flagged
-        FROM said($dataset, $version, low := $low, high := $high) GROUP BY item
+        FROM said($dataset, $version, among := $among) GROUP BY item
     )
     SELECT item, held.label, held.boxes, x, y, origin, doubt, people, nearest, comment,
         coalesce(mine, false) AS mine, coalesce(reviewed, false) AS reviewed,
@@ -43,7 +43,7 @@ _STATES = f"""
             AND NOT settled AND NOT mine AND done, false
         ) AS wants_second
     FROM past LEFT JOIN heard USING (item)
-    LEFT JOIN labelled($dataset, $version, low := $low, high := $high) AS held USING (item)
+    LEFT JOIN labelled($dataset, $version, among := $among) AS held USING (item)
     WHERE item NOT IN (SELECT item FROM erased)
 """
 
@@ -91,9 +91,9 @@ class Standing(NamedTuple):
 def _about(
     workspace: Workspace, dataset: Dataset, by_boxes: bool, items: Sequence[int] | None = None
 ) -> dict[str, Any]:
-    low, high = (0, 2**62) if items is None else span(items)
+    among = None if items is None else id_list(items)
     overlap = get_setup(workspace, dataset).overlap
-    which = {"dataset": dataset.id, "version": dataset.version, "low": low, "high": high}
+    which = {"dataset": dataset.id, "version": dataset.version, "among": among}
     return which | {"user": workspace.user, "by_boxes": by_boxes, "overlap": overlap}
 
 

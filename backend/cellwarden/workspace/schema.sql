@@ -137,19 +137,22 @@ CREATE TABLE IF NOT EXISTS erased (
 
 CREATE OR REPLACE VIEW present AS FROM items ANTI JOIN erased ON erased.item = items.id;
 
+-- `among` is a JSON list of items, or NULL for all. With it, a look at a few costs little.
+CREATE OR REPLACE MACRO is_among(item, among) AS
+among IS NULL OR item IN (SELECT unnest(among::VARCHAR::BIGINT[]));
+
 -- The rows of `labels` that had not been undone at audit entry `as_of`.
--- `low` and `high` bound the items, so that a look at a few costs little among 100,000.
-CREATE OR REPLACE MACRO said(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
+CREATE OR REPLACE MACRO said(of_dataset, as_of, among := NULL) AS TABLE
 SELECT labels.* FROM labels
 ANTI JOIN (
     SELECT item, undoes FROM labels WHERE dataset = of_dataset AND entry <= as_of AND act = 'undo'
 ) AS undone ON undone.item = labels.item AND undone.undoes = labels.key
-WHERE dataset = of_dataset AND entry <= as_of AND item BETWEEN low AND high AND act != 'undo';
+WHERE dataset = of_dataset AND entry <= as_of AND is_among(item, among) AND act != 'undo';
 
 -- Each person's last word on an item. A review sets aside all before it, and any person an import.
-CREATE OR REPLACE MACRO standing(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
+CREATE OR REPLACE MACRO standing(of_dataset, as_of, among := NULL) AS TABLE
 WITH opinions AS (
-    FROM said(of_dataset, as_of, low := low, high := high) WHERE act NOT IN ('skip', 'flag')
+    FROM said(of_dataset, as_of, among := among) WHERE act NOT IN ('skip', 'flag')
 ),
 voices AS (
     SELECT item, annotator, max(id) AS last_word,
@@ -166,8 +169,8 @@ FROM labels WHERE id IN (
 );
 
 -- What holds for each item. One in doubt has no label, so nothing learns from it.
-CREATE OR REPLACE MACRO labelled(of_dataset, as_of, low := 0, high := 9223372036854775807) AS TABLE
-WITH words AS (FROM standing(of_dataset, as_of, low := low, high := high)),
+CREATE OR REPLACE MACRO labelled(of_dataset, as_of, among := NULL) AS TABLE
+WITH words AS (FROM standing(of_dataset, as_of, among := among)),
 clashing AS (
     SELECT item FROM (SELECT item, unnest(disputes) AS other FROM words WHERE disputes IS NOT NULL)
     WHERE other IN (SELECT id FROM words)
@@ -189,14 +192,15 @@ SELECT item, origin, doubt,
 FROM merged;
 
 -- The dataset as it stood at audit entry `as_of`.
-CREATE OR REPLACE MACRO frames(of_dataset, as_of) AS TABLE
+CREATE OR REPLACE MACRO frames(of_dataset, as_of, among := NULL) AS TABLE
 SELECT items.*, held.label, held.boxes, held.origin, placed.split, placed.brought,
     held.x, held.y, held.doubt
 FROM present AS items
-LEFT JOIN labelled(of_dataset, as_of) AS held ON held.item = items.id
+LEFT JOIN labelled(of_dataset, as_of, among := among) AS held ON held.item = items.id
 LEFT JOIN (
     FROM splits WHERE id IN (
-        SELECT max(id) FROM splits WHERE dataset = of_dataset AND entry <= as_of GROUP BY item
+        SELECT max(id) FROM splits
+        WHERE dataset = of_dataset AND entry <= as_of AND is_among(item, among) GROUP BY item
     )
 ) AS placed ON placed.item = items.id
-WHERE items.dataset = of_dataset AND items.entry <= as_of;
+WHERE items.dataset = of_dataset AND items.entry <= as_of AND is_among(items.id, among);
