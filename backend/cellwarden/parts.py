@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from cellwarden.cluster.fitting import fit
+from cellwarden.cluster.spreading import spread
 from cellwarden.evaluation.alarm import AlarmRule, AlarmSettings
 from cellwarden.evaluation.headline import BaseReport, Headline
 from cellwarden.items import Item
@@ -40,7 +41,10 @@ class Lesson:
     progress: Progress
 
     def fit(self, lessons: Any) -> Any:
-        return fit(self.model, lessons, self.settings, self.progress, self.workspace.media)
+        """Here or on the cluster. `lessons` may read from the media, and hold no workspace."""
+        fit = partial(self.model.fit, lessons)
+        [fitted] = spread(fit, [self.settings], "Training", self.progress, self.workspace.media)
+        return fitted
 
 
 class Training(Protocol):

@@ -19,6 +19,7 @@ from cellwarden.evaluation.pointing import (
 )
 from cellwarden.items import BYSTANDER, OK, Box, Item
 from cellwarden.media.images import Mask, read_mask, read_picture, resize_mask
+from cellwarden.picking import evenly
 from cellwarden.progress import SILENT, Progress
 from cellwarden.registry import require
 from cellwarden.viewing import Viewer
@@ -74,7 +75,7 @@ def check_explanations(
     )
     found: dict[str, list[tuple[int, bool, float]]] = {}
     chances, intruders, bystanders, moves = [], {}, {}, "score"
-    marked = _spread([frame for frame in unsafe if frame in regions], frames)
+    marked = evenly([frame for frame in unsafe if frame in regions], frames)
     for frame in progress.track("Explaining frames with an intruder", marked):
         if not (region := regions[frame]()).any():
             continue
@@ -86,7 +87,7 @@ def check_explanations(
         if masks or frame in outlined:  # a point does not say how much to take out
             intruders[frame.id], moves = own.without(region).moved, own.moves
     passed = {f: by for f in test if (by := _boxes(boxes.get(f.id, ()), bystanders=True))}
-    for frame in progress.track("Taking out bystanders", _spread(list(passed), frames)):
+    for frame in progress.track("Taking out bystanders", evenly(list(passed), frames)):
         own, region = explainer(frame), box_region(passed[frame], frame.width, frame.height)
         bystanders[frame.id], moves = own.without(region).moved, own.moves
 
@@ -130,12 +131,6 @@ def _masks_in(folder: Path, frames: Sequence[Item]) -> dict[Item, Callable[[], M
         such_as = f", such as {Path(frames[0].name).stem}.png" if frames else ""
         raise InputError(f"{folder}: no mask there is named like an unsafe test frame{such_as}.")
     return {frame: partial(read, file, frame) for frame, file in named.items()}
-
-
-def _spread(frames: Sequence[Item], most: int) -> list[Item]:
-    """The middle one of each equal stretch."""
-    count = min(most, len(frames))
-    return [frames[int((at + 0.5) * len(frames) / count)] for at in range(count)]
 
 
 def _chance(region: Mask, watched: Mask | None) -> float:

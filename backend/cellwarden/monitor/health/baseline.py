@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,10 @@ from cellwarden.media.images import Mask, Picture, resize_mask
 from cellwarden.monitor.health.freezing import LEAST_NOISE, change, grain_of
 from cellwarden.monitor.health.looks import CELLS, Look, Plane, per_cell
 from cellwarden.monitor.health.viewpoint import Viewpoint
+from cellwarden.picking import evenly
 from cellwarden.workspace.datasets import list_items
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import Run
-
-T = TypeVar("T")
 
 COVERED = "The camera is covered, or the light is out"
 DAZZLED = "The camera is dazzled"
@@ -79,7 +78,7 @@ class Baseline:
         cls, frames: Sequence[Item], read: Callable[[Item], Picture], mask: Mask | None
     ) -> Self:
         size = Look.size_for(frames[0].width, frames[0].height)
-        looks = [Look.of(read(frame), size) for frame in _spread(frames, _LOOKS)]
+        looks = [Look.of(read(frame), size) for frame in evenly(frames, _LOOKS)]
         weights = per_cell(np.ones(CELLS[::-1]) if mask is None else resize_mask(mask, *size))
         weights /= weights.sum()
         sunny = [look.lit(_DAYLIGHT) for look in looks]
@@ -157,11 +156,6 @@ def _high(values: Sequence[float]) -> float:
     return float(np.quantile(values, 0.95, method="lower"))
 
 
-def _spread(things: Sequence[T], count: int) -> list[T]:
-    places = np.linspace(0, len(things) - 1, min(count, len(things))).round().astype(int)
-    return [things[at] for at in places]
-
-
 def _noise(frames: Sequence[Item], read: Callable[[Item], Picture]) -> float:
     """The noise in the quieter stretches; 0 where the camera repeats its picture for long."""
     repeats = [len(list(same)) for _, same in groupby(frames, lambda frame: frame.sha256)]
@@ -172,5 +166,5 @@ def _noise(frames: Sequence[Item], read: Callable[[Item], Picture]) -> float:
         for a, b in pairwise(frames)
         if (a.width, a.height) == (b.width, b.height) and a.sha256 != b.sha256
     ]
-    noise = [change(grain_of(read(a)), grain_of(read(b))).noise for a, b in _spread(pairs, _PAIRS)]
+    noise = [change(grain_of(read(a)), grain_of(read(b))).noise for a, b in evenly(pairs, _PAIRS)]
     return float(np.quantile(noise, 0.25)) if noise else 0.0
