@@ -1,5 +1,6 @@
 """OpenVINO with its telemetry shut out. The rest of the product imports it from here."""
 
+import os
 import sys
 from functools import cache
 
@@ -15,4 +16,8 @@ __all__ = ["core", "ops", "ov"]
 
 @cache
 def core() -> ov.Core:
-    return ov.Core()
+    """It keeps to OMP_NUM_THREADS, as torch and BLAS do. Ray sets that to a task's share."""
+    made = ov.Core()
+    if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        made.set_property("CPU", {"INFERENCE_NUM_THREADS": int(threads)})
+    return made
