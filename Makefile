@@ -5,6 +5,9 @@ LABEL_STUDIO := .venv-label-studio
 LABEL_STUDIO_PORT ?= 8080
 LABEL_STUDIO_DATA ?= label-studio-data
 
+# Otherwise each of the tests' many processes compiles every module anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test label-studio
 
 install: .venv/installed
@@ -22,7 +25,8 @@ test: install
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet $(PIP_OPTIONS) --editable '.[dev]'
+	$(BIN)/python -m compileall -q backend annotations app
 	touch $@
 
 # On loopback, and with no reports to its makers. Its projects are kept in LABEL_STUDIO_DATA.
