@@ -9,21 +9,20 @@ enlarged to 1080p and coded as H.264 at 30 frames a second.
 import argparse
 import json
 import os
-import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
+from browsing import dashboard
 
 import cellwarden
 from cellwarden.demo.cell import recordings, region_mask
@@ -110,25 +109,6 @@ def megabytes(pids: list[int]) -> float:
     return sum(pages) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
-@contextmanager
-def live_page(workspace: cellwarden.Workspace):  # noqa: ANN201
-    from playwright.sync_api import sync_playwright
-
-    port = free_address().rpartition(":")[2]
-    command = [sys.executable, "-m", "cellwarden_app", "-w", str(workspace.folder), "serve"]
-    server = subprocess.Popen([*command, "--port", port], stdout=subprocess.DEVNULL)
-    try:
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1280, "height": 800})
-            wait(lambda: socket.socket().connect_ex(("127.0.0.1", int(port))) == 0, 120)
-            page.goto(f"http://127.0.0.1:{port}/live")
-            page.wait_for_selector("canvas[data-shown]", timeout=120_000)
-            yield server.pid, page
-    finally:
-        server.kill()
-
-
 def latency(workspace: cellwarden.Workspace, folder: Path, asked: argparse.Namespace) -> None:
     address = free_address(asked.protocol)
     flips, last = [], [False]
@@ -143,7 +123,8 @@ def latency(workspace: cellwarden.Workspace, folder: Path, asked: argparse.Names
         options = "--source", folder / "1080p.mp4", "--loop", "--plc", address
         monitor = stack.enter_context(Monitor(workspace, *options))
         wait(lambda: flips)
-        server, page = stack.enter_context(live_page(workspace)) if asked.page else (None, None)
+        if shown := asked.page and stack.enter_context(dashboard(workspace, "live")):
+            shown.page.wait_for_selector("canvas[data-shown]", timeout=120_000)
         session, steps = door.find_running(workspace), max(2, round(asked.seconds / 60))
         time.sleep(min(8, asked.seconds))
         start, first = time.monotonic(), len(monitor.lines)
@@ -152,10 +133,10 @@ def latency(workspace: cellwarden.Workspace, folder: Path, asked: argparse.Names
             time.sleep(asked.seconds / steps)
             status = door.get_status(workspace, session)
             memory = [megabytes(family(monitor.process.pid))]
-            if page:
+            if shown:
                 memory += [
-                    megabytes([server]),
-                    page.evaluate("performance.memory.usedJSHeapSize") / 2**20,
+                    megabytes([shown.pid]),
+                    shown.page.evaluate("performance.memory.usedJSHeapSize") / 2**20,
                 ]
             print(
                 f"{time.monotonic() - start:7.0f}  {status.median_ms:6.1f} {status.p99_ms:6.1f}"

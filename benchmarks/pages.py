@@ -1,4 +1,4 @@
-"""Times every page, warm, in a workspace of 200,000 frames and 200 runs, and then crowds it.
+"""Times every page in a workspace of 200,000 frames and 200 runs, and then crowds it.
 
     python benchmarks/pages.py [FRAMES] [RUNS]
 
@@ -6,40 +6,31 @@ The frames repeat a small scene's pictures, and the runs are copies of one train
 """
 
 import shutil
+import subprocess
 import sys
 import tempfile
-import threading
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
-from playwright.sync_api import Page, sync_playwright
+import numpy as np
+from browsing import dashboard, time_pages
 
 import cellwarden
 from cellwarden.items import OK, TRAIN
 from cellwarden.jobs.records import Step, get_job, new_job
 from cellwarden.jobs.running import start_job
-from cellwarden.monitor import guarding, setups
 from cellwarden.workspace import datasets, labels, runs
 from cellwarden_app.navigation import PAGES
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import scenes
-from browser.conftest import Server
 
-ANNOTATORS, STROKES = 10, 8
-# Until the script has started, and then until it has ended.
-_OPEN = """async (path) => {
-  const state = () => document.querySelector("[data-test-script-state]").dataset.testScriptState;
-  const until = async (done) => { while (!done()) await new Promise((go) => setTimeout(go, 4)); };
-  const [started, before] = [performance.now(), document.querySelector("h1")?.textContent];
-  history.pushState({}, "", path);
-  dispatchEvent(new PopStateEvent("popstate"));
-  await until(() => ![before, undefined].includes(document.querySelector("h1")?.textContent));
-  await until(() => state() === "notRunning");
-  return (performance.now() - started) / 1000;
-}"""
+ANNOTATORS, STROKES, STROKES_A_SECOND = 10, 150, 3
+# The studio gathers strokes for this long before it saves them.
+GATHER_S = 0.4
 
 
 def fill(folder: Path, frames: int, copies: int) -> cellwarden.Workspace:
@@ -68,71 +59,70 @@ def fill(folder: Path, frames: int, copies: int) -> cellwarden.Workspace:
     return workspace
 
 
-def time_pages(page: Page, workspace: cellwarden.Workspace) -> None:
-    """Each page twice, and once more after a write, which empties what is kept from the record."""
-    print(f"{'Page':18}{'first':>8}{'warm':>8}{'after a write':>15}")
-    rounds = []
-    for after_a_write in (False, False, True):
-        rounds.append({})
-        for name in [*list(PAGES)[1:], ""]:
-            if after_a_write:
-                with workspace.write("label") as write:
-                    dataset = datasets.get_dataset(workspace, "cell")
-                    labels.add_labels(write, dataset, [labels.NewLabel(500, OK)], labels.PERSON)
-            rounds[-1][name] = page.evaluate(_OPEN, f"/{name}")
-            assert not page.get_by_test_id("stException").count(), name
-    for name, first in rounds[0].items():
-        print(f"{name or 'home':18}{first:8.2f}{rounds[1][name]:8.2f}{rounds[2][name]:15.2f}")
+def relabel(workspace: cellwarden.Workspace) -> None:
+    with workspace.write("label") as write:
+        dataset = datasets.get_dataset(workspace, "cell")
+        labels.add_labels(write, dataset, [labels.NewLabel(500, OK)], labels.PERSON)
+
+
+def annotate(url: str, user: str, version: int) -> tuple[list[float], list[str]]:
+    """As the studio does. Returns the seconds that each save took, and the errors."""
+    seconds, errors = [], []
+    with httpx.Client(base_url=f"{url}/api/studio", timeout=120, trust_env=False) as client:
+        asked = {"dataset": "cell", "user": user}
+        asked |= {"born": client.post("/frames", json=asked).json()["born"], "since": version}
+        mine = client.post("/sync", json=asked | {"hand_out": True}).json()["handout"]["items"]
+        started, saved = time.monotonic(), 0
+        while saved < STROKES:
+            time.sleep(GATHER_S)
+            made = min(STROKES, int((time.monotonic() - started) * STROKES_A_SECOND))
+            strokes = [
+                {"key": uuid.uuid4().hex, "items": [i], "label": OK} for i in mine[saved:made]
+            ]
+            answer = client.post("/sync", json=asked | {"strokes": strokes})
+            seconds.append(answer.elapsed.total_seconds())
+            if answer.is_error or answer.json()["refused"]:
+                errors.append(answer.text)
+            else:
+                asked["since"] = answer.json()["version"]
+            saved = made
+    return seconds, errors
 
 
 def crowd(url: str, workspace: cellwarden.Workspace, folder: Path) -> None:
     """Ten annotators, a training and a monitor at once."""
-    cellwarden.import_files(workspace, "cell", folder / "scene", "second")
-    training = Step(kind="train", arguments={"dataset": "second", "name": "crowded"})
+    version = datasets.get_dataset(workspace, "cell").version
+    film = scenes.write_video(folder / "film.mp4", [scenes.frame(n) for n in range(600)])
+    training = Step(kind="train", arguments={"dataset": "cell", "name": "crowded"})
     job = start_job(workspace, new_job(workspace, "Train", [training]))
-    film = scenes.write_video(folder / "film.mp4", [scenes.frame(n) for n in range(200)])
-    monitor = threading.Thread(
-        target=guarding.guard, args=[workspace, setups.Setup(runs=("run",), sources=(str(film),))]
-    )
-    seconds, errors = [], []
-
-    def annotate(who: int) -> None:
-        with httpx.Client(base_url=f"{url}/api/studio", timeout=120, trust_env=False) as client:
-            asked = {"dataset": "second", "user": f"annotator {who}"}
-            born = client.post("/frames", json=asked).json()["born"]
-            for item in ids[:STROKES]:
-                stroke = {"key": uuid.uuid4().hex, "items": [item], "label": OK}
-                answer = client.post("/sync", json=asked | {"born": born, "strokes": [stroke]})
-                seconds.append(answer.elapsed.total_seconds())
-                errors.extend([answer.text] * (answer.is_error or bool(answer.json()["refused"])))
-
-    ids = [i.id for i in datasets.list_items(workspace, datasets.get_dataset(workspace, "second"))]
-    threads = [monitor, *(threading.Thread(target=annotate, args=[n]) for n in range(ANNOTATORS))]
-    for start_then_join in (threading.Thread.start, threading.Thread.join):
-        list(map(start_then_join, threads))
+    command = [sys.executable, "-m", "cellwarden_app", "-w", workspace.folder, "monitor", "run"]
+    with ThreadPoolExecutor(ANNOTATORS + 1) as pool:
+        watching = [*command, "--source", film, "--json"]
+        monitor = pool.submit(subprocess.run, watching, capture_output=True, text=True, check=True)
+        done = list(pool.map(lambda n: annotate(url, f"annotator {n}", version), range(ANNOTATORS)))
     while (job := get_job(workspace, job.id)).state == "running":
         time.sleep(0.5)
     with workspace.read() as db:
-        [(kept,)] = db.execute("SELECT count(*) FROM labels WHERE key IS NOT NULL").fetchall()
+        [(kept,)] = db.execute(
+            "SELECT count(DISTINCT item) FROM labels WHERE key NOTNULL"
+        ).fetchall()
+    seconds, errors = ([each for own in part for each in own] for part in zip(*done, strict=True))
+    lines = monitor.result().stdout.splitlines()[1:]
+    faults = sum('"fault"' in line for line in lines)
     print(
-        f"{kept} of {ANNOTATORS * STROKES} strokes kept, {len(errors)} errors, slowest save "
-        f"{max(seconds):.1f} s; the training is {job.state}; faults: {cellwarden.verify(workspace)}"
+        f"{kept} of {ANNOTATORS * STROKES} strokes kept, {len(errors)} errors. A save took "
+        f"{np.median(seconds):.1f} s, at most {max(seconds):.1f}. The training is {job.state}. "
+        f"The monitor: {len(lines)} lines for 600 frames, {faults} of them faults. "
+        f"verify: {cellwarden.verify(workspace) or 'sound'}"
     )
 
 
 def main(frames: int = 200_000, copies: int = 200) -> None:
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as scratch:
         workspace = fill(Path(scratch), frames, copies)
-        server = Server(workspace)
-        try:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            page.goto(server.url)
-            page.get_by_text("This workspace holds").wait_for(timeout=120_000)
-            time_pages(page, workspace)
-            crowd(server.url, workspace, Path(scratch))
-        finally:
-            server.kill()
+        with dashboard(workspace) as shown:
+            time_pages(shown, ["", *list(PAGES)[1:]], lambda: relabel(workspace))
+            crowd(shown.url, workspace, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times each channel's verbs on the command line and in Python, at one size and at ten times it.
+"""Times each channel on the command line, in Python and on its pages, at one size and ten times it.
 
     python benchmarks/verbs.py [CHANNEL ...]
 
@@ -12,6 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from browsing import dashboard, time_pages
+
 import cellwarden
 from cellwarden_annotations.exporting import export
 
@@ -21,6 +23,8 @@ import scenes
 import sensor_tables
 import warm_scenes
 import work_cycles
+
+PAGES = ["", "datasets", "label", "train", "evaluate", "compare", "inspect", "case"]
 
 
 def cell(folder: Path, times: int) -> str:
@@ -98,6 +102,8 @@ def measure(channel: str, times: int, folder: Path) -> None:
         print(
             f"{channel:10}{size:>15}  {arguments[0]:9}{on_the_line}{in_python:9.1f} s", flush=True
         )
+    with dashboard(called) as shown:
+        time_pages(shown, PAGES)
 
 
 INPUTS = {write.__name__: write for write in (cell, thermal, procedure, signals, hazards)}
