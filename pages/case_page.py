@@ -2,16 +2,17 @@
 
 import streamlit as st
 
+from cellwarden.registry import get_channel
 from cellwarden_app import served
 from cellwarden_app.auditing import audit_work, cached, claims, monitors, packs
-from cellwarden_app.in_hand import need_dataset, pick, pick_run, views
-from cellwarden_app.navigation import link
+from cellwarden_app.in_hand import held, hold, need_dataset, pick, pick_run, views
+from cellwarden_app.navigation import nothing_yet
 from cellwarden_app.widgets.words import answer
 
 row = need_dataset("Safety case")
 sites = list(dict.fromkeys(dataset.site for dataset in served.datasets().values()))
 with row:
-    site = pick("site", "Site", sites, sites[0], 180)
+    site = pick("site", "Site", sites, sites[0], 180) if len(sites) > 1 else sites[0]
 runs = [run for run in served.runs().values() if run.dataset.site == site]
 top = st.container()
 about_a_run = {
@@ -30,6 +31,14 @@ if view == "Hazards":
         answer(case.summary, next((run.dataset for run in runs if run.dataset.synthetic), None))
     claims.hazards_view(case, runs)
 elif runs:
+    # A register's own run guards nothing, so the page opens with it only when asked to.
+    guards = [run for run in runs if get_channel(run.dataset.channel).live]
+    if (
+        guards
+        and "run" not in st.query_params
+        and held("dataset") not in (run.dataset.name for run in guards)
+    ):
+        hold("dataset", guards[0].dataset.name)
     with row:
         found = cached.assurance(pick_run(runs).name)
     with top:
@@ -38,4 +47,4 @@ elif runs:
 else:
     with top:
         answer("No run is trained at this site yet.")
-    link("train", "Train a monitor")
+    nothing_yet()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cellwarden_app.in_hand import dataset_page, views
 from cellwarden_app.widgets import data_check
-from cellwarden_app.widgets.jobs import launch, show_jobs, step
+from cellwarden_app.widgets.jobs import job_button, show_jobs, step
 from cellwarden_app.widgets.locations import locations_view
 from cellwarden_app.widgets.words import answer, plain
 
@@ -24,7 +24,6 @@ with st.container(horizontal=True, vertical_alignment="bottom", horizontal_align
         run = data_check.pick_source(dataset)
         actions = st.container(width="content")
 check = data_check.current_check(dataset, run)
-data_check.confirm_relabelling()
 
 with top:
     waiting = (
@@ -36,12 +35,14 @@ with top:
     if check and check.out_of_date:
         st.warning(plain(check.out_of_date), icon=":material/update:")
 fresh = bool(check and not check.out_of_date)
-if actions.button(
-    "Check again" if check else "Check the data",
-    type="secondary" if fresh else "primary",
-    disabled=busy,
-):
-    launch(f"Check {dataset.name}", step("check", dataset=dataset.name, run=run, again=fresh))
+with actions:
+    job_button(
+        "Check again" if check else "Check the data",
+        f"Check {dataset.name}",
+        step("check", dataset=dataset.name, run=run, again=fresh),
+        type="secondary" if fresh else "primary",
+        disabled=busy,
+    )
 
 if view == "Locations":
     locations_view(dataset, run)
@@ -49,6 +50,6 @@ elif check:
     shown[view](check)
 elif not busy:
     st.caption(
-        "Press **Check the data**. It maps the frames, says whether the test resembles train, and "
+        "The check maps the frames, says whether the test resembles train, and "
         "looks for near copies across splits and for wrong labels."
     )

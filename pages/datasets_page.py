@@ -20,7 +20,7 @@ if served.datasets():
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
     ):
-        view = views([*shown, "Import"])
+        view = views([*shown, *["Import"] * served.may("import")])
         with st.container(horizontal=True, width="content"):
             link("label", "Label it", dataset=dataset.name)
             link("train", "Train on it", dataset=dataset.name)
@@ -29,6 +29,9 @@ if served.datasets():
         st.stop()
 else:
     heading("Datasets")
+    if not served.may("import"):
+        answer("There is no data yet. An engineer can import some.")
+        st.stop()
     answer("There is no data yet. Choose a channel, and import some normal work.")
     show_jobs("import", "demo")
 

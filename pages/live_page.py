@@ -1,7 +1,5 @@
 """The line right now, the day's events, and the monitors' set-up."""
 
-import streamlit as st
-
 from cellwarden_app import served
 from cellwarden_app.in_hand import heading, pick, views
 from cellwarden_app.live import panel
@@ -9,12 +7,11 @@ from cellwarden_app.live.events import show_events
 from cellwarden_app.live.setting_up import set_up
 from cellwarden_app.live.succession import next_run
 
-st.html(panel.TOUCH)
 sessions = panel.sessions()
 names = [*sessions, *(saved for saved in panel.setups() if saved not in sessions)]
 with heading("Live"):
     view = views(["Now", "Next run", *["Set up"] * served.may("save monitor")])
-    name = pick("monitor", "Monitor", names, names[0]) if names else None
+    name = pick("monitor", "Monitor", names, names[0], 250) if names else None
 session = sessions.get(name or "")
 
 if view == "Set up":

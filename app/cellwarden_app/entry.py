@@ -6,26 +6,34 @@ from cellwarden.errors import InputError
 from cellwarden.workspace.folder import Workspace
 from cellwarden_app import served
 from cellwarden_app.navigation import current_page, go_to, landing, link, may_open
+from cellwarden_app.widgets.actions import confirm
 from cellwarden_app.widgets.assets import asset
-from cellwarden_app.widgets.words import answer, plain
+from cellwarden_app.widgets.glossary import show_glossary
+from cellwarden_app.widgets.words import answer, plain, refuse
 
-_SIGN_OUT = """<form method="post" action="/sign-out">
-<button style="padding:.3rem .8rem;border:1px solid #8a8f98;border-radius:6px;background:none">
-Sign out</button></form>"""
+_SIGN_OUT = (
+    '<form method="post" action="/sign-out"><button class="sign-out">Sign out</button></form>'
+)
+_SIDEBAR_WIDTH = 200
 
 
 def main() -> None:
     # Set first: Streamlit would otherwise fetch the page's own icon from the internet for the tab.
     icon = asset("icon.svg")
-    st.set_page_config(page_icon=icon, layout="wide")
+    st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=_SIDEBAR_WIDTH)
     page = current_page()
     st.set_page_config(f"{page.title} · Cellwarden")
     st.logo(asset("logo.svg"), size="large", icon_image=icon)
+    st.html(f"<style>{asset('page.css')}</style>")
     workspace = served.workspace()
-    st.sidebar.caption(plain(f"{workspace.user} in {workspace.folder.name}"))
-    st.sidebar.caption("A supplementary monitor, not a certified safety function.")
-    if workspace.roles is not None:
-        st.sidebar.html(_SIGN_OUT)
+    with st.sidebar:
+        if st.button("Glossary", type="tertiary", icon=":material/dictionary:"):
+            show_glossary()
+        st.caption(plain(f"{workspace.user} in {workspace.folder.name}"))
+        if workspace.roles is not None:
+            st.html(_SIGN_OUT)
+        st.caption("A supplementary monitor, not a certified safety function.")
+    confirm()
     name, arrived = page.url_path or "home", st.session_state.get("arrived")
     st.session_state["arrived"] = True
     if name == "home" != landing() and not (arrived and may_open(name)):
@@ -34,8 +42,8 @@ def main() -> None:
         if not may_open(name):
             _turn_away(page.title, workspace)
         page.run()
-    except InputError as error:
-        st.error(plain(str(error)), icon=":material/error:")
+    except (InputError, OSError, MemoryError) as error:
+        refuse(error)
 
 
 def _turn_away(title: str, workspace: Workspace) -> None:

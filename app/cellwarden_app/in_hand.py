@@ -9,8 +9,8 @@ from cellwarden.registry import CHANNELS, get_channel
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
-from cellwarden_app.navigation import link
-from cellwarden_app.widgets.words import answer
+from cellwarden_app.navigation import link, nothing_yet
+from cellwarden_app.widgets.words import answer, plain
 
 
 def held(key: str) -> str | None:
@@ -28,7 +28,7 @@ def await_(key: str, name: str) -> None:
     st.session_state[f"awaited {key}"] = name
 
 
-def pick(key: str, label: str, names: Sequence[str], default: str, width: int = 260) -> str:
+def pick(key: str, label: str, names: Sequence[str], default: str, width: int = 290) -> str:
     widget = f"pick {key}"
     if st.session_state.get(f"awaited {key}") in names:
         hold(key, st.session_state.pop(f"awaited {key}"))
@@ -44,7 +44,7 @@ def pick(key: str, label: str, names: Sequence[str], default: str, width: int = 
 
 def heading(title: str) -> DeltaGenerator:
     """The page's title, with room beside it for what is in hand."""
-    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row = st.container(horizontal=True, vertical_alignment="center", key="heading")
     row.title(title, anchor=False, width="stretch")
     return row
 
@@ -52,20 +52,24 @@ def heading(title: str) -> DeltaGenerator:
 def pick_dataset(channels: Collection[str] = CHANNELS) -> Dataset:
     datasets = {name: own for name, own in served.datasets().items() if own.channel in channels}
     # The newest, but a cell before any other: it is where most work starts.
+    _explain_change(channels)
     first = min(reversed(datasets), key=lambda name: datasets[name].channel != "cell")
     return datasets[pick("dataset", "Dataset", list(datasets), first)]
 
 
+def usual_run(among: Sequence[Run]) -> Run:
+    """The newest of its channel's default model, or else the newest."""
+    usual = [r for r in among if r.record.model == get_channel(r.dataset.channel).default_model]
+    return (usual or among)[-1]
+
+
 def pick_run(among: Sequence[Run]) -> Run:
-    """The one in hand; else the dataset's newest, of the default model if it has one."""
-    runs = {run.name: run for run in among}
-    own = [run.name for run in among if run.dataset.name == held("dataset")]
-    own = own or [run.name for run in among if run.dataset.channel == "cell"] or list(runs)
-    usual = [
-        n for n in own if runs[n].record.model == get_channel(runs[n].dataset.channel).default_model
-    ]
-    first = (usual or own)[-1]
-    if "run" not in st.query_params and held("run") not in own:
+    """The one in hand; else the usual one of the dataset in hand, or of a cell."""
+    runs, dataset = {run.name: run for run in among}, held("dataset")
+    own = [run for run in among if run.dataset.name == dataset]
+    own = own or [run for run in among if run.dataset.channel == "cell"] or list(among)
+    first = usual_run(own).name
+    if "run" not in st.query_params and held("run") not in [run.name for run in own]:
         hold("run", first)
     run = runs[pick("run", "Run", list(runs), first)]
     hold("dataset", run.dataset.name)
@@ -77,7 +81,8 @@ def need_dataset(title: str, channels: Collection[str] = CHANNELS) -> DeltaGener
     row = heading(title)
     if not any(dataset.channel in channels for dataset in served.datasets().values()):
         answer(f"There is no {_kinds(channels)}data yet.")
-        link("datasets", "Import some", view="Import")
+        wanted = {"view": "Import", "channel": next(iter(channels))}
+        link("datasets", "Import data", "An engineer can import data.", **wanted)
         st.stop()
     return row
 
@@ -94,10 +99,18 @@ def run_page(title: str, channels: Collection[str] = CHANNELS) -> Run:
     runs = [run for run in served.runs().values() if run.dataset.channel in channels]
     if not runs:
         answer(f"There is no trained {_kinds(channels)}run yet.")
-        link(*(("train", "Train a monitor") if served.datasets() else ("datasets", "Import data")))
+        nothing_yet()
         st.stop()
+    _explain_change(channels)
     with row:
         return pick_run(runs)
+
+
+def _explain_change(channels: Collection[str]) -> None:
+    dataset = served.datasets().get(held("dataset") or "")
+    if dataset and dataset.channel not in channels:
+        said = f"This page is for {_kinds(channels)}data, so it does not show '{dataset.name}'."
+        st.toast(plain(said), icon=":material/info:")
 
 
 def _kinds(channels: Collection[str]) -> str:

@@ -82,10 +82,22 @@ def current_page() -> StreamlitPage:
     return st.navigation(groups, expanded=True)
 
 
-def link(name: str, label: str, **query: object) -> None:
-    """`label` is Markdown."""
-    asked = {key: str(value) for key, value in query.items()}
-    st.page_link(page(name), label=label, query_params=asked, disabled=not may_open(name))
+def link(name: str, label: str, otherwise: str = "", **query: object) -> None:
+    """`label` is Markdown. A user whose roles do not lead there reads `otherwise`, or nothing."""
+    if may_open(name) and (query.get("view") != "Import" or served.may("import")):
+        asked = {key: str(value) for key, value in query.items()}
+        st.page_link(page(name), label=label, query_params=asked)
+    elif otherwise:
+        st.caption(otherwise)
+
+
+def nothing_yet(dataset: str | None = None) -> None:
+    """The way on from a page that needs a run: to training, or first to some data."""
+    if not served.datasets():
+        link("datasets", "Import data", "An engineer can import data.", view="Import")
+    else:
+        query = {"dataset": dataset} if dataset else {}
+        link("train", "Train a run", "An engineer can train a run.", **query)
 
 
 def go_to(name: str, **query: object) -> None:

@@ -10,7 +10,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
-from cellwarden.access.accounts import LOOPBACK, get_access
+from cellwarden.access.accounts import get_access
+from cellwarden.access.loopback import LOOPBACK, is_loopback
 from cellwarden.errors import InputError
 from cellwarden.workspace.folder import Workspace
 from cellwarden_app import served, studio
@@ -36,7 +37,7 @@ _CONFIG = dict(_flattened(tomllib.loads(CONFIG.read_text(encoding="utf-8"))))
 
 
 def check_address(workspace: Workspace, port: int, host: str, names: Sequence[str] = ()) -> None:
-    if (host not in LOOPBACK or names) and not get_access(workspace).accounts:
+    if (not is_loopback(host) or names) and not get_access(workspace).accounts:
         raise InputError(
             "Serving beyond this machine takes accounts. Make the first with: "
             "cellwarden accounts set NAME --role admin"
@@ -55,7 +56,7 @@ def serve(workspace: Workspace, port: int, host: str, names: Sequence[str] = ())
     served.use(workspace)
     served.needs_sign_in()
     VISITS.cookie = f"cellwarden-{port}"
-    hosts = [*LOOPBACK, host, *map(str.lower, names)] if host in LOOPBACK or names else []
+    hosts = [*LOOPBACK, host, *map(str.lower, names)] if is_loopback(host) or names else []
     middleware = [Middleware(SameOrigin, hosts=hosts), Middleware(Gate)]
     st.App(main, routes=all_routes(), middleware=middleware).run(
         config=_CONFIG | {"server.port": port, "server.address": host}

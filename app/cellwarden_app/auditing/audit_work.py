@@ -13,6 +13,7 @@ from cellwarden.media.overlays import with_mask
 from cellwarden.workspace.records import Kept
 from cellwarden_app import served
 from cellwarden_app.routes import FULL
+from cellwarden_app.widgets.charts import show_rows
 from cellwarden_app.widgets.gallery import gallery
 from cellwarden_app.widgets.words import plain, status_badge
 
@@ -98,7 +99,7 @@ def _signature(found: Assurance) -> None:
     st.markdown(f"{status_badge(standing.state)} {plain(standing)}")
     if standing.kept and standing.kept.value.statement.comment:
         st.text(standing.kept.value.statement.comment)
-    st.dataframe(
+    show_rows(
         [
             {
                 "It covers": name,
@@ -107,7 +108,6 @@ def _signature(found: Assurance) -> None:
             }
             for name, sha256 in found.covers.items()
         ],
-        hide_index=True,
     )
     if standing.holds:
         return

@@ -7,6 +7,7 @@ from cellwarden.registry import get_channel
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.navigation import link
+from cellwarden_app.widgets.charts import show_rows
 from cellwarden_app.widgets.words import plain, status_badge
 
 _MOST_SHOWN = 40
@@ -14,7 +15,12 @@ _MOST_SHOWN = 40
 
 def hazards_view(case: SafetyCase, runs: list[Run]) -> None:
     if not case.claims:
-        link("datasets", "Import a risk register, into the hazards channel", view="Import")
+        link(
+            "datasets",
+            "Import a risk register, into the hazards channel",
+            view="Import",
+            channel="hazards",
+        )
         if runs:
             link("case", "Or go straight to a monitor's criteria", site=case.site, view="Criteria")
         return
@@ -25,7 +31,7 @@ def hazards_view(case: SafetyCase, runs: list[Run]) -> None:
         with st.expander(f"The other {len(rest):,}, by risk", expanded=not guarded):
             st.caption("A hazard with no monitor rests on the measures in the register alone.")
             rows = [claim.row() | {"Measures": claim.hazard.measures} for claim in rest]
-            st.dataframe(rows, hide_index=True, column_config={"Hazard": {"width": "large"}})
+            show_rows(rows, column_config={"Hazard": {"width": "large"}})
     monitors = [run.name for run in runs if get_channel(run.dataset.channel).live]
     if served.may("link hazard") and monitors:
         with st.container(horizontal=True, vertical_alignment="bottom"):

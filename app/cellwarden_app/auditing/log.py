@@ -10,6 +10,7 @@ from cellwarden.prose import counted
 from cellwarden.workspace import audit
 from cellwarden.workspace.verifying import CANNOT_PROVE
 from cellwarden_app import served
+from cellwarden_app.widgets.charts import show_rows
 from cellwarden_app.widgets.progress_bar import progress_bar
 from cellwarden_app.widgets.words import answer
 
@@ -37,7 +38,7 @@ def log_view() -> None:
         entries = audit.latest_entries(workspace, _PER_PAGE, search, (page - 1) * _PER_PAGE)
     with top:
         answer(f"The log holds {counted(last.seq, 'write')}, each chained to the one before it.")
-    st.dataframe(
+    show_rows(
         [
             {
                 "Entry": entry.seq,
@@ -49,7 +50,6 @@ def log_view() -> None:
             }
             for entry in entries
         ],
-        hide_index=True,
         height=520 if len(entries) > 14 else "auto",
     )
     st.caption(

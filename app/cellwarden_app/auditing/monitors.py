@@ -16,9 +16,10 @@ from cellwarden.evidence.live import live_rows, live_summary
 from cellwarden.registry import get_channel
 from cellwarden_app import served
 from cellwarden_app.navigation import go_to, link
-from cellwarden_app.widgets.charts import PLOTLY, table
+from cellwarden_app.widgets.cards import cards
+from cellwarden_app.widgets.charts import PLOTLY, show_rows, table
 from cellwarden_app.widgets.gallery import gallery
-from cellwarden_app.widgets.jobs import launch, show_jobs, step
+from cellwarden_app.widgets.jobs import job_button, show_jobs, step
 from cellwarden_app.widgets.settings_form import settings_inputs
 from cellwarden_app.widgets.words import plain, status_badge
 
@@ -27,8 +28,9 @@ _CITED, _PICTURES = 200, 4
 
 def criteria_view(found: Assurance) -> None:
     run = found.run
-    for column, judgement in zip(st.columns(3), found.judgements, strict=False):
-        with column.container(border=True, height="stretch"):
+    grid = cards("criteria", large=True)
+    for judgement in found.judgements:
+        with grid.container(border=True, height="stretch", gap="xsmall"):
             st.markdown(f"**{judgement.criterion}**, at most {judgement.limit}")
             st.markdown(status_badge(judgement.status))
             st.markdown(f"Measured: {plain(judgement.measured)}")
@@ -79,6 +81,9 @@ def _behind(found: Assurance) -> None:
 
 
 def robustness_view(found: Assurance) -> None:
+    if not get_channel(found.dataset.channel).live:
+        st.caption("This run rates hazards and stops no machine. Choose one that watches the line.")
+        return
     st.subheader("Minimum distance", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(plain(found.distance_said), width="stretch")
@@ -92,18 +97,19 @@ def robustness_view(found: Assurance) -> None:
     if found.sweep:
         st.caption(f"{found.sweep.summary} Live, a dark, blurred or moved camera is also a fault.")
         st.plotly_chart(sweep_figure(found.sweep), config=PLOTLY)
-        st.dataframe(found.sweep.rows(), hide_index=True)
+        show_rows(found.sweep.rows())
     else:
         st.caption("A sweep changes the light, blur, noise, shift and object size of test frames.")
     label = "Sweep again" if found.sweep else "Run the sweep"
-    if served.may("sweep") and not busy and st.button(label):
-        launch(f"Sweep {found.run.name}", step("sweep", run=found.run.name))
+    if not busy:
+        work = step("sweep", run=found.run.name)
+        job_button(label, f"Sweep {found.run.name}", work, type="secondary")
 
 
 def live_view(found: Assurance) -> None:
     st.markdown(plain(live_summary(found.live)))
     if rows := live_rows(found.live, 5000):
-        st.dataframe(rows, hide_index=True)
+        show_rows(rows)
     link("live", "The line now, and the frames of its stops")
 
 

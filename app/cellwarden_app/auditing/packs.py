@@ -8,8 +8,10 @@ import streamlit as st
 import cellwarden
 from cellwarden.evidence.assurance import Assurance
 from cellwarden.evidence.pack.run_files import Pictures
-from cellwarden.media.uploads import save_upload, without_folder
+from cellwarden.media.uploads import without_folder
 from cellwarden_app import served
+from cellwarden_app.widgets.actions import download
+from cellwarden_app.widgets.files import Brought
 from cellwarden_app.widgets.progress_bar import progress_bar
 from cellwarden_app.widgets.words import plain
 
@@ -47,7 +49,7 @@ def _make(found: Assurance) -> None:
             )
             data = Path(packed.path).read_bytes()
         st.success(plain(replace(packed, path=out.name).summary))
-        st.download_button("Download", data, out.name, "application/zip", on_click="ignore")
+        download("Download", data, out.name)
 
 
 def _check() -> None:
@@ -55,10 +57,8 @@ def _check() -> None:
     key = st.text_input("The fingerprint that its key must have", placeholder="Any").strip()
     if not upload:
         return
-    with served.workspace().scratch() as scratch:
-        checked = cellwarden.verify_pack(
-            save_upload(scratch, upload.name, upload.getbuffer()), key or None
-        )
+    with Brought([upload]).on_disk() as (paths, scratch):
+        checked = cellwarden.verify_pack(paths[0], key or None)
     if checked.faults:
         st.error("This pack does not verify.", icon=":material/gpp_bad:")
         st.text(without_folder("\n".join(checked.faults[:200]), scratch))

@@ -2,25 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from cellwarden.evaluation.headline import Figure
 from cellwarden.items import LEARNING_SPLITS, OK, Item
-from cellwarden.media.images import shrink, to_jpeg
 from cellwarden.prose import counted
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
+from cellwarden_app.in_hand import views
 from cellwarden_app.navigation import link
-from cellwarden_app.routes import FULL, picture_url
+from cellwarden_app.routes import picture_url
 from cellwarden_app.studio.widget import setup_menu, studio
 from cellwarden_app.widgets import dataset as frames
+from cellwarden_app.widgets.charts import show_picture
 from cellwarden_app.widgets.exchange import export_view, holdings
 from cellwarden_app.widgets.exchange_label_studio import label_studio_view
 from cellwarden_app.widgets.importer import footage_form
 from cellwarden_app.widgets.inspector import caption_of
 from cellwarden_app.widgets.lineup import lineup_view
+from cellwarden_app.widgets.new_footage import new_footage_view
 
 View = Callable[[Dataset], None]
 
@@ -40,15 +44,15 @@ class ChannelViews(ABC):
         sha256, run = served.cover(dataset)
         st.html(
             f'<img src="{picture_url(sha256, 720, run)}" alt="A frame of this dataset" '
-            'style="width:100%;max-height:260px;object-fit:contain;border-radius:6px">'
+            'style="width:100%;max-height:190px;object-fit:contain;border-radius:6px">'
         )
 
     def next_step(self, dataset: Dataset, run: Run | None) -> None:
-        """One link. `run` is the dataset's newest."""
+        """One link. `run` is the one that the dataset's pages open with."""
         if run:
             link("inspect", "See its verdicts", run=run.name)
         elif self.lessons(dataset):
-            link("train", "Train a model on it", dataset=dataset.name)
+            link("train", "Train a run on it", dataset=dataset.name)
         else:
             link("label", "Label it", dataset=dataset.name)
 
@@ -60,7 +64,7 @@ class ChannelViews(ABC):
         """The tabs of the Datasets page, before Import."""
         return {"Frames": frames.frames_view, "Splits": frames.splits_view}
 
-    def label(self, dataset: Dataset, heading: st.delta_generator.DeltaGenerator) -> None:
+    def label(self, dataset: Dataset, heading: DeltaGenerator) -> None:
         """The Label page. `heading` is its title row."""
         with heading:
             setup_menu(dataset)
@@ -82,19 +86,38 @@ class ChannelViews(ABC):
     def run_details(self, run: Run) -> None:  # noqa: B027
         """What a run learned, between its sentence and its curves on the Train page."""
 
-    @abstractmethod
-    def evaluation(self, run: Run) -> None:
-        """The Evaluate page, below the report's sentence. The run has been evaluated."""
+    def figures(self, report: Any) -> tuple[list[Figure], dict[str, str]]:
+        """The Evaluate page's cards, and by title what stands below one in place of an interval."""
+        return report.headline.figures, {}
+
+    def cautions(self, report: Any) -> list[str]:
+        """What the criteria and the leaks do not say of how far the test can be trusted."""
+        return []
 
     @abstractmethod
-    def inspect(self, run: Run) -> None:
-        """The Inspect page, below its title. It opens with `words.answer`."""
+    def evaluation(self, run: Run) -> None:
+        """The Evaluate page, below the cards and cautions. The run has been evaluated."""
+
+    def inspect(self, run: Run, top: DeltaGenerator) -> None:
+        """The Inspect page. `top` takes its opening sentence, here and below."""
+        if views(["In the dataset", "New files"]) == "New files":
+            self.inspect_new(run, top)
+        else:
+            self.inspect_own(run, served.datasets()[run.dataset.name], top)
+
+    @abstractmethod
+    def inspect_own(self, run: Run, dataset: Dataset, top: DeltaGenerator) -> None:
+        """The run's verdict on what the dataset holds."""
+
+    def inspect_new(self, run: Run, top: DeltaGenerator) -> None:
+        """Its verdict on files that are not imported."""
+        new_footage_view(run, top)
 
     def frame(self, dataset: Dataset, frame: Item) -> None:
         """A frame on the Inspect page, while there is no run to judge it."""
-        st.image(to_jpeg(shrink(served.workspace().media.picture(frame.sha256), FULL)))
-        st.caption(caption_of(frame))
+        show_picture(served.workspace().media.picture(frame.sha256))
+        st.caption(caption_of(frame, dataset.channel))
 
-    def compare(self, dataset: Dataset, runs: list[Run]) -> None:
-        """The Compare page, below its title. There is at least one run."""
-        lineup_view(dataset, runs)
+    def compare(self, dataset: Dataset, runs: list[Run], top: DeltaGenerator) -> None:
+        """The Compare page. There is at least one run."""
+        lineup_view(dataset, runs, top)

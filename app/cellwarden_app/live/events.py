@@ -6,7 +6,7 @@ from datetime import date
 import plotly.graph_objects as go
 import streamlit as st
 
-from cellwarden.evaluation.style import BLUE, GREY, blank, mark_threshold
+from cellwarden.evaluation.style import BLUE, GREY, blank, mark, mark_threshold
 from cellwarden.monitor.clips import HEAT, Clip, frame_file, list_clips, prune
 from cellwarden.monitor.record import MARKS, Event, Mark, events_of
 from cellwarden.monitor.reviewing import can_be_marked, mark_stop, own_clip
@@ -15,7 +15,8 @@ from cellwarden.workspace.records import Kept
 from cellwarden_app import served
 from cellwarden_app.live.routes import stop_picture_url
 from cellwarden_app.navigation import link
-from cellwarden_app.widgets.charts import PLOTLY
+from cellwarden_app.widgets.actions import button
+from cellwarden_app.widgets.charts import PLOTLY, show_rows
 from cellwarden_app.widgets.words import plain
 
 _PER_PAGE, _STRIP = 6, 7
@@ -59,7 +60,7 @@ def show_events() -> None:
                 }
                 for e in events
             ]
-            st.dataframe(rows, hide_index=True)
+            show_rows(rows)
 
 
 def _clock(event: Event) -> str:
@@ -79,20 +80,20 @@ def _stop(stop: Event, kept: Kept[Mark] | None) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             if clip and not clip.rows:
                 st.html(_picture(stop, clip, HEAT, "small", "display:block"), width=130)
-            with st.container(gap=None):
+            with st.container(gap=None, key=f"about {stop.id}"):
                 title = f"{_clock(stop)} {stop.kind.capitalize()}"
                 st.markdown(
                     f":material/{_ICONS[stop.kind]}: **{plain(title)}** {plain(stop.reason)}"
                 )
                 _about(stop, kept)
-            for true, word in ((True, "True"), (False, "False")):
+            for true, word in ((True, "True stop"), (False, "False stop")):
                 chosen = kept is not None and kept.value.true is true
-                if st.button(
+                if button(
                     word,
+                    "mark stop",
                     key=f"{word} {stop.id}",
                     type="primary" if chosen else "secondary",
                     icon=":material/check:" if chosen else None,
-                    disabled=not served.may("mark stop"),
                     help="The line had to stop." if true else "Nothing was wrong.",
                 ):
                     mark_stop(served.workspace(), stop.id, true=true)
@@ -107,11 +108,10 @@ def _stop(stop: Event, kept: Kept[Mark] | None) -> None:
 def _about(stop: Event, kept: Kept[Mark] | None) -> None:
     marked = f" Marked {str(kept.value.true).lower()} by {kept.author}." if kept else ""
     st.caption(plain(f"{', '.join(stop.runs)} on {stop.monitor}.{marked}"))
-    if kept and (mark := kept.value).dataset:
-        at = {"frame": mark.item} if mark.item else {}
-        link(
-            "label", plain(f"Waiting to be labelled in {mark.dataset}"), dataset=mark.dataset, **at
-        )
+    if kept and (marked_as := kept.value).dataset:
+        at = {"frame": marked_as.item} if marked_as.item else {}
+        waiting = plain(f"Waiting to be labelled in {marked_as.dataset}")
+        link("label", waiting, waiting, dataset=marked_as.dataset, **at)
 
 
 def _frames(stop: Event) -> None:
@@ -152,5 +152,5 @@ def _scores(clip: Clip) -> go.Figure:
         x=times, y=scores, mode="lines" if clip.rows else "lines+markers", line={"color": BLUE}
     )
     mark_threshold(figure, clip.threshold, "y")
-    figure.add_vline(0, line={"color": GREY, "width": 1})
+    mark(figure, 0, "x", line={"color": GREY, "width": 1})
     return figure

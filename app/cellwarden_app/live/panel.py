@@ -8,15 +8,9 @@ from cellwarden.monitor.planning import Plan
 from cellwarden.monitor.setups import Setup, list_setups
 from cellwarden_app import served
 from cellwarden_app.in_hand import await_
-from cellwarden_app.navigation import link
+from cellwarden_app.navigation import link, nothing_yet
 from cellwarden_app.widgets.assets import component
 from cellwarden_app.widgets.words import answer, plain
-
-# For fingers, some of them in gloves.
-TOUCH = """<style>
-[data-testid="stMainBlockContainer"] { padding-top: 2.6rem; }
-[class*="st-key-touch"] button { min-height: 3.2rem; min-width: 5.5rem; }
-</style>"""
 
 
 @served.until_changed
@@ -49,9 +43,11 @@ def not_running(name: str | None) -> None:
     else:
         answer("No monitor is running.")
         if not served.runs():
-            link("train", "Train a run first")
+            nothing_yet()
         elif served.may("save monitor"):
             link("live", "Set one up", view="Set up")
+        else:
+            st.caption("An engineer can set one up.")
 
 
 def start_button(name: str) -> None:

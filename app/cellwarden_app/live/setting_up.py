@@ -13,7 +13,8 @@ from cellwarden_app import served
 from cellwarden_app.in_hand import await_
 from cellwarden_app.live.panel import setups, start_button
 from cellwarden_app.navigation import go_to
-from cellwarden_app.widgets.words import answer, plain
+from cellwarden_app.widgets.actions import done
+from cellwarden_app.widgets.words import answer
 
 _LIMITS = {
     "late_s": "A verdict is late after (s)",
@@ -110,8 +111,7 @@ def _form(name: str, setup: Setup) -> None:
             )
             save_setup(served.workspace(), called, chosen)
             await_("monitor", " ".join(called.split()))
-            st.toast(plain(f"'{called}' is saved. A running monitor takes it at its next start."))
-            st.rerun()
+            done(f"'{called}' is saved. A running monitor takes it at its next start.")
 
 
 def _allowed(source: str, before: Setup) -> str:

@@ -12,8 +12,10 @@ from cellwarden.registry import get_channel
 from cellwarden_app import served
 from cellwarden_app.in_hand import pick
 from cellwarden_app.live.panel import setups
-from cellwarden_app.navigation import link
-from cellwarden_app.widgets.jobs import launch, show_jobs, step
+from cellwarden_app.navigation import nothing_yet
+from cellwarden_app.widgets.actions import button
+from cellwarden_app.widgets.charts import show_rows
+from cellwarden_app.widgets.jobs import job_button, show_jobs, step
 from cellwarden_app.widgets.words import answer, plain
 
 
@@ -35,7 +37,7 @@ def next_run(name: str | None, session: str | None) -> None:
     ]
     if not others:
         answer("There is no other run to try.")
-        link("train", "Train one")
+        nothing_yet()
         return
     opening = st.container()
     run = pick(
@@ -49,8 +51,7 @@ def next_run(name: str | None, session: str | None) -> None:
     replay = _replays().get(run)
     with opening:
         answer(replay.summary if replay else f"'{run}' has not been replayed on past stops yet.")
-    if st.button("Replay", key="touch replay", disabled=not served.may("replay")):
-        launch(f"Replay {run}", step("replay", run=run))
+    job_button("Replay", f"Replay {run}", step("replay", run=run), key="touch replay")
     if replay and replay.stops:
         _replayed(replay)
     st.subheader("In shadow", anchor=False)
@@ -68,7 +69,7 @@ def _replayed(replay: Replay) -> None:
         }
         for one in reversed(replay.stops)
     ]
-    st.dataframe(rows, hide_index=True)
+    show_rows(rows)
 
 
 def _shadow(run: str, name: str | None, status: Status | None) -> None:
@@ -88,7 +89,7 @@ def _shadow(run: str, name: str | None, status: Status | None) -> None:
     shadowing = run in setups()[name].shadows
     st.caption("A running monitor restarts for this, and the line stops meanwhile.")
     label = "Take over" if shadowing else "Run in shadow"
-    if st.button(label, key="touch shadow", disabled=not served.may("save monitor")):
+    if button(label, "save monitor", key="touch shadow"):
         workspace = served.workspace()
         (take_over if shadowing else add_shadow)(workspace, name, run)
         if status:

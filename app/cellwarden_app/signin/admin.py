@@ -10,8 +10,11 @@ from cellwarden.access.accounts import SHORTEST_PASSWORD, Provider
 from cellwarden.roles import Role
 from cellwarden_app import served
 from cellwarden_app.in_hand import pick_dataset
+from cellwarden_app.navigation import link
 from cellwarden_app.signin.routes import SECRET_VARIABLE
-from cellwarden_app.widgets.exchange import attempt, outcome
+from cellwarden_app.widgets.actions import done
+from cellwarden_app.widgets.errands import attempt, outcome
+from cellwarden_app.widgets.files import may_name_paths
 
 _DOES = {
     Role.ANNOTATOR: "labels",
@@ -98,6 +101,7 @@ def erase_view() -> None:
         "labels, scores and hashes stay, so the audit chain still verifies."
     )
     if not served.datasets():
+        st.markdown("There is no recording yet.")
         return
     dataset = pick_dataset()
     recordings = list(dict.fromkeys(count.recording for count in served.counts(dataset)))
@@ -109,10 +113,8 @@ def erase_view() -> None:
             if not (recording and sure):
                 raise cellwarden.InputError("Choose a recording, and tick the box.")
             erased = cellwarden.erase_recording(served.workspace(), dataset.name, recording, reason)
-            st.session_state["erased"] = erased
             served.forget()
-            st.rerun()
-    outcome("erased")
+            done(erased.summary)
 
 
 def backup_view() -> None:
@@ -120,6 +122,9 @@ def backup_view() -> None:
         "A backup is one zip, made while work goes on. It holds the signing key and the password "
         "hashes, so keep it private. `cellwarden -w NEW_FOLDER restore BACKUP.zip` brings it back."
     )
+    if not may_name_paths():
+        link("people", "First allow a folder of the server to hold it", view="Folders and OIDC")
+        return
     out = st.text_input(
         "A new zip file on the server", placeholder="/backups/cell-3.zip", width=560
     )

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from cellwarden.prose import counted
+from cellwarden.prose import counted, label_name
 from cellwarden.workspace.datasets import Dataset, list_items
 from cellwarden.workspace.label_history import tally_people
 from cellwarden_annotations.agreement import agreement
 from cellwarden_annotations.review import progress, progress_sentence
 from cellwarden_app import served
 from cellwarden_app.navigation import go_to, link
-from cellwarden_app.widgets.charts import table
+from cellwarden_app.widgets.charts import show_rows, table
 from cellwarden_app.widgets.words import answer, place_of, plain
 
 _MOST_LISTED = 500
@@ -22,7 +22,7 @@ def team_view(dataset: Dataset) -> None:
     st.subheader("People", anchor=False)
     if people := tally_people(served.workspace(), dataset):
         names = ("Name", "Labelled", "Of those, suggested", "Unsure", "Skipped", "Reviewed")
-        st.dataframe([dict(zip(names, tally, strict=True)) for tally in people], hide_index=True)
+        show_rows([dict(zip(names, tally, strict=True)) for tally in people])
     else:
         link("label", "No one has labelled a frame yet: open the studio", dataset=dataset.name)
     st.subheader("Agreement", anchor=False)
@@ -54,6 +54,9 @@ def _agreement(dataset: Dataset) -> None:
         count = counted(len(pair.differing), "frame")
         st.markdown(plain(f"{pair.first} and {pair.second} disagreed on {count}. Click to open."))
         frames = list_items(served.workspace(), dataset, ids=pair.differing[:_MOST_LISTED])
-        listed = [{"Frame": place_of(f), "Label now": f.label or "–"} for f in frames]
+        listed = [
+            {"Frame": place_of(f), "Label now": label_name(f.label, dataset.channel)}
+            for f in frames
+        ]
         if (row := table(listed, f"differing {dataset.id}")) is not None:
             go_to("review", dataset=dataset.name, frame=frames[row].id, view="Frames")

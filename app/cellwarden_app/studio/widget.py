@@ -8,8 +8,8 @@ from cellwarden_annotations.classes import by_boxes, list_classes, set_up
 from cellwarden_app import served
 from cellwarden_app.widgets.assets import component
 
-# The picture needs the page's margins, and the page must not scroll under the wheel.
-_TIGHT = '<style>[data-testid="stMainBlockContainer"] { padding: 2.6rem 1.5rem 0; }</style>'
+# The page must not scroll under the wheel.
+_TIGHT = '<style>[data-testid="stMainBlockContainer"] { padding-bottom: 0 !important; }</style>'
 
 
 def studio(dataset: Dataset, *, reviewing: bool = False) -> None:

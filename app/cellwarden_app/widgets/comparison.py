@@ -18,7 +18,8 @@ from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.derived import derived_stamp
 from cellwarden_app import served
 from cellwarden_app.navigation import link
-from cellwarden_app.widgets.charts import chart, table
+from cellwarden_app.widgets.actions import download
+from cellwarden_app.widgets.charts import cell_of, chart, table
 from cellwarden_app.widgets.gallery import gallery
 from cellwarden_app.widgets.words import plain
 
@@ -53,7 +54,11 @@ def ranking_view(comparison: Comparison) -> None:
         if len(comparison.rankings) > 1:
             st.header(f"Test set {number}", anchor=False, divider="gray")
         _ranking(comparison, ranking, f"{number} {[entry.run for entry in ranking.entries]}")
-    _download(tables.figures(comparison.rankings), "Download all figures (CSV)", "test-figures")
+    download(
+        "Download all figures (CSV)",
+        tables.to_csv(tables.figures(comparison.rankings)),
+        "test-figures.csv",
+    )
 
 
 def _ranking(comparison: Comparison, ranking: Ranking, key: str) -> None:
@@ -85,19 +90,13 @@ def _ranking(comparison: Comparison, ranking: Ranking, key: str) -> None:
         _hardest(comparison, ranking, entries[opened[0]], None, f"run frames {key}")
     if len(ranking.lacking) > 1:
         st.subheader(f"{METRICS[metric]} by category", anchor=False)
-        state = st.dataframe(
-            tables.by_category(ranking, metric),
-            key=f"categories {key}",
-            hide_index=True,
-            on_select="rerun",
-            selection_mode="single-cell",
-        )
+        cell = cell_of(tables.by_category(ranking, metric), f"categories {key}")
         if any(ranking.lacking.values()):
             st.caption(f"An interval takes {FEWEST_INTRUSIONS} separate intrusions of its kind.")
-        for row, column in state["selection"]["cells"]:
-            entry = next((entry for entry in entries if entry.run == column), entries[0])
-            for category in list(ranking.lacking)[row : row + 1]:
-                _hardest(comparison, ranking, entry, category, f"category frames {key}")
+        if cell:
+            entry = next((entry for entry in entries if entry.run == cell[1]), entries[0])
+            category = list(ranking.lacking)[cell[0]]
+            _hardest(comparison, ranking, entry, category, f"category frames {key}")
 
 
 def _hardest(
@@ -130,7 +129,7 @@ def validation_view(comparison: Comparison) -> None:
     clicked = chart(caught_in_validation(candidates, advice.tied if advice else []), f"bars {key}")
     rows = tables.validation([trial.kind for trial in comparison.trials], candidates, advice)
     row = table(rows, f"trials {key}")
-    _download(rows, "Download (CSV)", "validation")
+    download("Download (CSV)", tables.to_csv(rows), "validation.csv")
     if opened := clicked or ([] if row is None else [row]):
         _misses(comparison, candidates[opened[0]])
 
@@ -146,9 +145,4 @@ def _misses(comparison: Comparison, candidate: Candidate) -> None:
         for column, trial in zip(st.columns(_ACROSS), missed[start:], strict=False):
             picture = comparison.validation.picture(served.workspace(), trial, outlined=True)
             size = f", {percent(trial.size)} of the height (synthetic)" if trial.size else ""
-            column.image(to_jpeg(shrink(picture, _MISS_WIDTH)), trial.kind + size)
-
-
-def _download(rows: Sequence[tables.Row], label: str, name: str) -> None:
-    data, icon = tables.to_csv(rows), ":material/download:"
-    st.download_button(label, data, f"{name}.csv", "text/csv", icon=icon, on_click="ignore")
+            column.image(to_jpeg(shrink(picture, _MISS_WIDTH)), plain(trial.kind + size))

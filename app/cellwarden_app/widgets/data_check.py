@@ -15,19 +15,19 @@ from cellwarden.workspace.derived import derived_stamp
 from cellwarden_annotations.labelling import relabel
 from cellwarden_app import served
 from cellwarden_app.navigation import link
+from cellwarden_app.widgets.actions import done
 from cellwarden_app.widgets.frame_map import COLOURINGS, frame_map
 from cellwarden_app.widgets.gallery import gallery
 from cellwarden_app.widgets.words import place_of, plain
 
 _PIXELS = "Pixels (no training)"
-_RELABELLED = "relabelled from the data check"
 # A list longer than this is no way to pick frames; the lasso is.
 _MOST_LISTED = 300
 
 
 def pick_source(dataset: Dataset) -> str | None:
     """The run whose latents are mapped, if any. It stands in the URL."""
-    names = [run.name for run in served.runs().values() if run.dataset.id == dataset.id]
+    names = [run.name for run in served.runs_of(dataset)]
     key, wanted = f"map of {dataset.id}", st.query_params.get("latents")
     st.session_state[key] = wanted if wanted in names else ""
 
@@ -53,12 +53,6 @@ def current_check(dataset: Dataset, run: str | None) -> DataCheck | None:
 def _stored(dataset: Dataset, run: str | None, _stamp: object) -> DataCheck | None:
     frames = list(served.items(dataset).values())
     return stored_check(served.workspace(), dataset, served.runs().get(run or ""), frames)
-
-
-def confirm_relabelling() -> None:
-    """On the run after it, since a toast just before `st.rerun` may never reach the browser."""
-    if said := st.session_state.pop(_RELABELLED, None):
-        st.toast(plain(said), duration="long")
 
 
 def concerns(check: DataCheck) -> None:
@@ -128,7 +122,7 @@ def _has_frames(finding: Finding) -> bool:
 
 def _open(check: DataCheck, frames: Sequence[Item], key: str) -> None:
     run = check.run.name if check.run else None
-    if not get_channel(check.dataset.channel).labelled_by_boxes:
+    if served.may("label") and not get_channel(check.dataset.channel).labelled_by_boxes:
         _relabel_form(check.dataset, frames, run, key)
     gallery(check.dataset, frames, key, run=run, per_page=10)
 
@@ -157,8 +151,6 @@ def _relabel_form(dataset: Dataset, frames: Sequence[Item], run: str | None, key
         ids = some or [frame.id for frame in frames]
         told = f"Relabel {counted(len(ids), 'frame')}"
         if st.button(told, key=f"{key} relabel", type="primary", disabled=not label) and label:
-            done = relabel(served.workspace(), dataset.name, ids, label, seen_run=run)
-            st.session_state[_RELABELLED] = done.summary
-            st.rerun()
+            done(relabel(served.workspace(), dataset.name, ids, label, seen_run=run).summary)
     if run:
         st.caption("A test frame that is relabelled in sight of a run is flagged for review.")

@@ -8,17 +8,15 @@ import streamlit as st
 import cellwarden
 from cellwarden.evaluation.figures import split_sizes
 from cellwarden.evaluation.splits import Leak, find_leaks
-from cellwarden.items import GAP, OK, SPLITS, TEST, Item
+from cellwarden.items import GAP, OK, SPLITS, Item
 from cellwarden.prose import counted, label_name
 from cellwarden.registry import get_channel
 from cellwarden.workspace.datasets import Dataset
-from cellwarden.workspace.labels import list_boxes
 from cellwarden_app import served
+from cellwarden_app.widgets.cards import leaks_warning
 from cellwarden_app.widgets.charts import chart, table
 from cellwarden_app.widgets.gallery import gallery
-from cellwarden_app.widgets.words import plain
-
-_MOST_LEAKS_SHOWN = 8
+from cellwarden_app.widgets.held import boxes_of
 
 
 def contents(dataset: Dataset) -> str:
@@ -29,15 +27,10 @@ def contents(dataset: Dataset) -> str:
     ok, unlabelled = labels[OK], labels[None]
     kinds = {"Ok": ok, "unsafe": labels.total() - ok - unlabelled, "not labelled": unlabelled}
     if get_channel(dataset.channel).labelled_by_boxes:
-        drawn = _frames_with_boxes(dataset)
+        drawn = len(boxes_of(dataset))
         kinds = {"labelled with boxes": drawn, "not labelled": labels.total() - drawn}
     listed = ", ".join(f"{frames:,} {kind}" for kind, frames in kinds.items() if frames)
     return f"{counted(labels.total(), 'frame')} in {recordings}: {listed}."
-
-
-@lru_cache(16)
-def _frames_with_boxes(dataset: Dataset) -> int:
-    return len(list_boxes(served.workspace(), dataset))
 
 
 def frames_view(dataset: Dataset) -> None:
@@ -46,7 +39,7 @@ def frames_view(dataset: Dataset) -> None:
         labels = st.multiselect(
             "Label",
             list(dict.fromkeys(c.label for c in counts)),
-            format_func=label_name,
+            format_func=lambda label: label_name(label, dataset.channel),
             placeholder="All",
         )
         splits = st.multiselect("Split", [*SPLITS, GAP], placeholder="All")
@@ -83,14 +76,11 @@ def splits_view(dataset: Dataset) -> None:
         * (get_channel(dataset.channel).unit == "frame")
         + "Click a bar or a recording to see its frames."
     )
-    bars = {list(sizes)[at] for at in chart(split_sizes(sizes), f"splits {dataset.version}")}
-    if leaks := _leaks(dataset):
-        listed = "".join(f"\n- {plain(leak)}" for leak in leaks[:_MOST_LEAKS_SHOWN])
-        st.warning(
-            f"The {TEST} split is not independent in {counted(len(leaks), 'recording')}, so its "
-            f"figures may be too good. Footage from another day is the better test.{listed}",
-            icon=":material/warning:",
-        )
+    bars = {
+        list(sizes)[at]
+        for at in chart(split_sizes(sizes, dataset.channel), f"splits {dataset.version}")
+    }
+    leaks_warning(_leaks(dataset))
     rows = [
         {"Recording": name} | {s: own[s] for s in (*SPLITS, GAP)}
         for name, own in recordings.items()
@@ -101,7 +91,8 @@ def splits_view(dataset: Dataset) -> None:
         items: list[Item] = list(served.items(dataset).values())
         opened = [i for i in items if (i.split, i.label) in bars or i.recording == recording]
         gallery(dataset, opened, "split frames", per_page=10)
-
+    if not served.may("split"):
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         moved = st.selectbox("Move the recording", list(recordings), row or 0)
         split = st.selectbox("To", SPLITS, width=180)

@@ -1,23 +1,24 @@
-"""The form that exports a dataset, and how the page reports on its work."""
+"""The form that exports a dataset."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 from cellwarden.errors import InputError
 from cellwarden.formats.contents import safe_name
+from cellwarden.picking import evenly
 from cellwarden.prose import counted
-from cellwarden.workspace.datasets import Dataset, provenance
-from cellwarden.workspace.labels import list_boxes
+from cellwarden.workspace.datasets import Dataset
 from cellwarden_annotations.classes import by_boxes
 from cellwarden_annotations.exporting import WITH_BOXES_ONLY, export
 from cellwarden_app import served
 from cellwarden_app.navigation import link
-from cellwarden_app.widgets.progress_bar import progress_bar
-from cellwarden_app.widgets.words import plain
+from cellwarden_app.widgets.actions import download
+from cellwarden_app.widgets.errands import attempt, outcome
+from cellwarden_app.widgets.files import may_name_paths, whereabouts
+from cellwarden_app.widgets.held import boxes_of
 
 _FORMATS = {
     "folders": ("Class folders", "A folder for each split and label, for classifiers"),
@@ -28,27 +29,22 @@ _FORMATS = {
 }
 # The server holds a download in its memory.
 _LARGEST_DOWNLOAD = 2**30
+_WEIGHED = 200
 
 
 @lru_cache(8)
-def _drawn(dataset: Dataset) -> tuple[int, int]:
-    """How many frames have been drawn on or marked as empty, and how many boxes they hold."""
-    boxes = list_boxes(served.workspace(), dataset)
-    return len(boxes), sum(map(len, boxes.values()))
-
-
-@lru_cache(8)
-def _bytes(dataset: Dataset) -> int:
-    workspace = served.workspace()
-    videos = {came.video for came in provenance(workspace, dataset).values() if came.video}
-    files = [*(item.sha256 for item in served.items(dataset).values()), *videos]
-    return sum(workspace.media.path(sha256).stat().st_size for sha256 in files)
+def _bytes(dataset: Dataset) -> float:
+    """Of its frames, estimated from a few."""
+    media, items = served.workspace().media, list(served.items(dataset).values())
+    sizes = [media.path(item.sha256).stat().st_size for item in evenly(items, _WEIGHED)]
+    return sum(sizes) * len(items) / (len(sizes) or 1)
 
 
 def holdings(dataset: Dataset) -> str:
-    counts, (drawn, boxes) = served.counts(dataset), _drawn(dataset)
+    counts, drawn = served.counts(dataset), boxes_of(dataset)
+    boxes = sum(map(len, drawn.values()))
     frames = sum(count.frames for count in counts)
-    labelled = drawn if by_boxes(dataset) else sum(c.frames for c in counts if c.label)
+    labelled = len(drawn) if by_boxes(dataset) else sum(c.frames for c in counts if c.label)
     held = f", with {boxes:,} {'box' if boxes == 1 else 'boxes'}" if boxes else ""
     return f"{labelled:,} of {counted(frames, 'frame')} are labelled{held}."
 
@@ -66,31 +62,24 @@ def export_view(dataset: Dataset, formats: Mapping[str, tuple[str, str]] = _FORM
     )
     name = f"{safe_name(dataset.name)}-{format_}"
     with right:
-        out = st.text_input(
-            "Folder on this machine",
-            str(served.workspace().folder.parent / name),
-            help="A new or an empty folder. Nothing is ever written over.",
-        ).strip()
+        out = _folder(name)
         with st.container(horizontal=True):
-            asked = st.button("Export", type="primary", icon=":material/drive_file_move:")
+            asked = out and st.button("Export", type="primary", icon=":material/drive_file_move:")
             size = _bytes(dataset)
-            st.download_button(
-                f"Download as zip ({max(1, round(size / 2**20)):,} MB)",
+            download(
+                "Download as zip",
                 partial(_zipped, dataset, format_),
                 f"{name}.zip",
-                "application/zip",
                 help="Over 1 GB, export to a folder." if size > _LARGEST_DOWNLOAD else None,
-                on_click="ignore",
-                icon=":material/download:",
                 disabled=size > _LARGEST_DOWNLOAD,
             )
-        if format_ in WITH_BOXES_ONLY and not _drawn(dataset)[1]:
+        if format_ in WITH_BOXES_ONLY and not any(boxes_of(dataset).values()):
             st.warning(
                 "This format is for boxes, and none are drawn yet. Class folders and CSV show "
                 "other tools the frames' labels.",
                 icon=":material/warning:",
             )
-        key = f"export {dataset.id} {format_}"
+        key = f"export {dataset.id}"
         if asked:
             attempt(
                 key,
@@ -106,28 +95,19 @@ def export_view(dataset: Dataset, formats: Mapping[str, tuple[str, str]] = _FORM
         link("datasets", "Import labels from another tool", dataset=dataset.name, view="Import")
 
 
+def _folder(name: str) -> str:
+    if not may_name_paths():
+        return ""
+    allowed = served.access().folders if served.needs_sign_in() else ()
+    usual = Path(allowed[0] if allowed else served.workspace().folder.parent) / name
+    hint = "A new or an empty folder. Nothing is ever written over."
+    return st.text_input(f"Folder {whereabouts()}", str(usual), help=hint).strip()
+
+
 def _zipped(dataset: Dataset, format_: str) -> bytes:
     with served.workspace().scratch() as scratch:
         done = export(served.workspace(), dataset.name, format_, scratch / "export.zip")
+        # The estimate leaves out the videos that frames were taken from.
+        if Path(done.path).stat().st_size > 2 * _LARGEST_DOWNLOAD:
+            raise InputError("This is too large for a download. Export to a folder.")
         return Path(done.path).read_bytes()
-
-
-def attempt(key: str, work: Callable[..., Any]) -> None:
-    """Run `work` with a progress bar, and draw the page anew with its result kept under `key`."""
-    with progress_bar() as progress:
-        try:
-            st.session_state[key] = work(progress=progress)
-        except InputError as error:
-            st.session_state[key] = error
-    st.rerun()
-
-
-def outcome(key: str) -> Any | None:
-    """Show how the last attempt ended. Returns its result, if it has one."""
-    result = st.session_state.get(key)
-    if isinstance(result, InputError):
-        st.error(plain(result), icon=":material/error:")
-        return None
-    if result:
-        st.success(plain(result.summary), icon=":material/check_circle:")
-    return result

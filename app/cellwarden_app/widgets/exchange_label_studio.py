@@ -1,6 +1,6 @@
 """Sending frames to Label Studio and fetching annotations.
 
-The page does this work itself: a job's arguments are saved, and the token must not be.
+These are errands: a job's arguments are saved, and the token must not be.
 """
 
 import os
@@ -14,7 +14,7 @@ from cellwarden_annotations.label_studio import fetch, send
 from cellwarden_annotations.label_studio.server import URL_VARIABLE, own_token_for
 from cellwarden_app import served
 from cellwarden_app.navigation import link
-from cellwarden_app.widgets.exchange import attempt, outcome
+from cellwarden_app.widgets.errands import attempt, outcome
 
 
 def label_studio_view(dataset: Dataset) -> None:

@@ -7,13 +7,13 @@ from cellwarden.analysis.explaining import DEFAULT_FRAMES, latest_check
 from cellwarden.evaluation.pointing import ExplanationCheck, box_region, points_at
 from cellwarden.evaluation.pointing_figures import marking_board, moves_by_kind
 from cellwarden.items import Box, Item
-from cellwarden.media.images import shrink, to_jpeg
+from cellwarden.media.images import shrink
 from cellwarden.media.overlays import with_mask
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.navigation import link
 from cellwarden_app.routes import FULL
-from cellwarden_app.widgets.charts import PLOTLY, chart, table
+from cellwarden_app.widgets.charts import PLOTLY, chart, show_picture, show_rows, table
 from cellwarden_app.widgets.explanations import explainer_of, map_of
 from cellwarden_app.widgets.gallery import gallery
 from cellwarden_app.widgets.jobs import launch, show_jobs, step
@@ -33,7 +33,7 @@ def checks_view(run: Run, top: DeltaGenerator) -> None:
             st.caption("The dataset has changed since this was measured.")
         _pointing(run)
         _bystanders(run, check)
-    if busy:
+    if busy or not served.may("explain"):
         return
     with st.container(border=True):
         st.caption(
@@ -52,7 +52,7 @@ def checks_view(run: Run, top: DeltaGenerator) -> None:
 
 def _pointing(run: Run) -> None:
     """Beside those of the dataset's other runs, so that all three maps can be set side by side."""
-    others = [r for r in served.runs().values() if r.dataset.id == run.dataset.id and r != run]
+    others = [other for other in served.runs_of(run.dataset) if other.id != run.id]
     checks = [c for r in (run, *others) if (c := latest_check(served.workspace(), r))]
     rows = [{"Run": check.run} | row for check in checks for row in check.table()]
     if not rows:
@@ -109,7 +109,7 @@ def region_view(run: Run, frame: Item, top: DeltaGenerator) -> None:
         answer(explainer.removal_sentence(removal), run.dataset)
     with right:
         st.markdown("**Without it:** filled in from the nearest Ok frame")
-        st.image(to_jpeg(shrink(removal.picture, FULL)), width="stretch")
+        show_picture(removal.picture)
     marked = st.session_state.setdefault(f"marked {run.id}", {})
     corners = f"{x0:.0f}, {y0:.0f}, {x1:.0f}, {y1:.0f}"
     marked[frame.id, corners] = {
@@ -124,4 +124,4 @@ def region_view(run: Run, frame: Item, top: DeltaGenerator) -> None:
         for found in [map_of(run.name, frame, kind)]
     }
     st.caption("Mark a bystander and an intruder, in any frames, to set them side by side.")
-    st.dataframe(list(marked.values())[::-1], hide_index=True)
+    show_rows(list(marked.values())[::-1])

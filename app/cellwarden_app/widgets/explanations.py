@@ -15,12 +15,13 @@ from cellwarden.analysis.explainer import (
 )
 from cellwarden.analysis.latent_store import members
 from cellwarden.items import Item
-from cellwarden.media.images import shrink, to_jpeg
+from cellwarden.media.images import to_jpeg
 from cellwarden.prose import duration
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.navigation import link
 from cellwarden_app.routes import FULL
+from cellwarden_app.widgets.charts import show_picture
 from cellwarden_app.widgets.inspector import caption_of
 from cellwarden_app.widgets.progress_bar import progress_bar
 from cellwarden_app.widgets.words import answer, plain
@@ -55,8 +56,8 @@ def pick_companion(run: Run) -> Run | None:
     """A run of the same dataset that gives the maps which `run` does not."""
     others = {
         other.name: other
-        for other in reversed(served.runs().values())
-        if other.dataset.id == run.dataset.id and bool(members(other)) != bool(members(run))
+        for other in reversed(served.runs_of(run.dataset))
+        if bool(members(other)) != bool(members(run))
     }
     if len(others) < 2:
         return next(iter(others.values()), None)
@@ -120,9 +121,10 @@ def _plain_pictures(explainer: Explainer, frame: Item, across: int) -> None:
         ("Nearest Ok frame", explainer.reference_picture, explainer.reference),
     )
     for column, (title, picture, item) in zip(st.columns(across), pictures, strict=False):
-        column.markdown(f"**{title}**")
-        column.image(to_jpeg(shrink(picture, FULL)), width="stretch")
-        column.caption(caption_of(item))
+        with column:
+            st.markdown(f"**{title}**")
+            show_picture(picture)
+            st.caption(caption_of(item))
 
 
 def _what_is_missing(run: Run) -> None:

@@ -1,6 +1,5 @@
 """Frames as points: hover shows the picture, and a lasso chooses frames."""
 
-import base64
 import uuid
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -15,7 +14,7 @@ from cellwarden.evaluation.style import BLUE, COLOURS, GREY, SYMBOLS, VERMILION,
 from cellwarden.items import GAP, KO, OK, SUPPLEMENTARY, TEST, TRAIN, VAL, Item
 from cellwarden.prose import label_name
 from cellwarden_app.routes import picture_url
-from cellwarden_app.widgets.assets import component
+from cellwarden_app.widgets.assets import component, packed
 
 COLOURINGS = ("Label", "Split", "Recording", "Findings")
 # A longer legend would be larger than the map.
@@ -48,8 +47,8 @@ def _points(check: DataCheck) -> dict[str, Any]:
     recordings, recording = _numbered(frame.recording for frame in frames)
     tags, tag = _numbered((frame.label, frame.split) for frame in frames)
     return {
-        "places": _text(places.astype("<f4").tobytes()),
-        "hashes": _text(bytes.fromhex("".join(frame.sha256 for frame in frames))),
+        "places": packed(places, "<f4"),
+        "hashes": packed(bytearray.fromhex("".join(frame.sha256 for frame in frames)), "u1"),
         "picture": picture_url("SHA256", run=check.run.name if check.run else None),
         "ids": _packed(frame.id for frame in frames),
         "position": _packed(frame.position for frame in frames),
@@ -120,13 +119,9 @@ def _coloured(check: DataCheck, colouring: str) -> tuple[list[str], dict[str, _M
 def _numbered(values: Iterable[T]) -> tuple[list[T], str]:
     """The distinct values, and each value's place among them."""
     numbers: dict[T, int] = {}
-    packed = _packed(numbers.setdefault(value, len(numbers)) for value in values)
-    return list(numbers), packed
+    places = _packed(numbers.setdefault(value, len(numbers)) for value in values)
+    return list(numbers), places
 
 
 def _packed(numbers: Iterable[int]) -> str:
-    return _text(np.fromiter(numbers, np.int64).astype("<u4").tobytes())
-
-
-def _text(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+    return packed(np.fromiter(numbers, np.int64), "<u4")

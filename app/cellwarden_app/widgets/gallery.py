@@ -16,6 +16,7 @@ from cellwarden_app.widgets.assets import component
 from cellwarden_app.widgets.words import place_of
 
 
+@st.fragment
 def gallery(
     dataset: Dataset,
     frames: Sequence[Item],
@@ -30,15 +31,8 @@ def gallery(
     page = 1
     if pages > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
-            page = st.number_input(
-                "Page",
-                1,
-                pages,
-                key=f"{key} page of {pages}",
-                width=140,
-                label_visibility="collapsed",
-            )
-            st.caption(f"Page {page:,} of {pages:,}; {counted(len(frames), 'frame')}")
+            page = st.pagination(pages, key=f"{key} page of {pages}")
+            st.caption(counted(len(frames), "frame"), width="content")
     query = {"dataset": dataset.name} | ({"run": run} if run else {})
     by_boxes = get_channel(dataset.channel).labelled_by_boxes
     tiles = [
@@ -47,7 +41,7 @@ def gallery(
             "picture": picture_url(frame.sha256, run=run),
             "shape": f"{frame.width} / {frame.height}",
             "href": f"/inspect?{urlencode(query | {'frame': frame.id})}",
-            "title": "" if by_boxes else label_name(frame.label),
+            "title": "" if by_boxes else label_name(frame.label, dataset.channel),
             "aside": f"{scores[frame.id]:.3g}" if scores else frame.split,
             "place": place_of(frame),
         }

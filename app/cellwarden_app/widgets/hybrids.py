@@ -12,7 +12,8 @@ from cellwarden.items import OK
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.navigation import link
-from cellwarden_app.widgets.charts import chart, table
+from cellwarden_app.widgets.actions import download
+from cellwarden_app.widgets.charts import chart, show_rows, table
 from cellwarden_app.widgets.gallery import gallery
 from cellwarden_app.widgets.progress_bar import progress_bar
 from cellwarden_app.widgets.words import plain
@@ -54,13 +55,7 @@ def pair_matrix_view(runs: Sequence[Run]) -> None:
         clicked = chart(figure, f"pair grid {key}")
     detail = st.container()
     row = table(matrix.table(), f"pair table {key}")
-    st.download_button(
-        "Download as CSV",
-        to_csv(matrix.table()),
-        "hybrids.csv",
-        "text/csv",
-        icon=":material/download:",
-    )
+    download("Download (CSV)", to_csv(matrix.table()), "hybrids.csv")
     if (at := clicked[0] if clicked else row) is not None:
         with detail:
             _pair_detail(runs[0], matrix, matrix.pairs[at])
@@ -69,7 +64,7 @@ def pair_matrix_view(runs: Sequence[Run]) -> None:
 def _pair_detail(run: Run, matrix: PairMatrix, pair: Pair) -> None:
     space, dataset = pair.hybrid.space, served.datasets()[run.dataset.name]
     st.subheader(f"{plain(space.name)}: {pair.standing.value}", anchor=False)
-    st.dataframe(matrix.categories(pair), hide_index=True)
+    show_rows(matrix.categories(pair))
     scores = dict(zip((frame.id for frame in space.frames), space.scores.tolist(), strict=True))
     ranked = sorted(space.frames, key=lambda frame: scores[frame.id])
     unsafe = [frame for frame in ranked if frame.label != OK]

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cellwarden.errors import InputError
 from cellwarden.importing.files import BOXED_FPS, DEFAULT_FPS
 from cellwarden.importing.greying import RawOptions
-from cellwarden.items import KO, OK, SPLITS, clean_name
+from cellwarden.items import KO, OK, SPLITS, TEST, TRAIN, VAL, clean_name
 from cellwarden.jobs.records import new_job
 from cellwarden.jobs.running import keep_upload, start_job
 from cellwarden.registry import CHANNELS
 from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.in_hand import await_
+from cellwarden_app.widgets.files import Brought, pick_files
 from cellwarden_app.widgets.jobs import step
 from cellwarden_app.widgets.settings_form import settings_inputs
 
@@ -26,16 +26,15 @@ _SHOWS = {
     "A person in the cell (Ko)": KO,
     _OBJECT: None,
 }
-_AUTOMATIC = "As its folders say, else by recording"
 
 
 def pick_channel(dataset: Dataset | None) -> tuple[str, str]:
     """The channel to import into, and the dataset name to offer."""
-    names = list(CHANNELS)
+    names, wanted = list(CHANNELS), st.query_params.get("channel") or (dataset and dataset.channel)
     channel = st.radio(
         "Channel",
         names,
-        names.index(dataset.channel) if dataset else 0,
+        names.index(wanted) if wanted in names else 0,
         format_func=str.capitalize,
         captions=[channel.question for channel in CHANNELS.values()],
         horizontal=True,
@@ -46,30 +45,33 @@ def pick_channel(dataset: Dataset | None) -> tuple[str, str]:
     return channel, "" if channel in served.datasets() else channel
 
 
-def pick_files(kinds: str, layout: str) -> tuple[list[UploadedFile], str]:
-    """Uploads, and a path on the server. `layout` says how a folder may be laid out."""
-    # A new key empties the uploader, and frees the uploads that it holds in memory.
-    key = f"uploads {st.session_state.setdefault('imports', 0)}"
-    uploads = st.file_uploader(f"Upload {kinds}", accept_multiple_files=True, key=key)
-    path = st.text_input(
-        "Or a file or folder on this machine",
-        placeholder="/data/cell-3",
-        help=layout,
-        key=f"path of {key}",
-    )
-    return uploads, path.strip()
+def dataset_name(offered: str) -> str:
+    return st.text_input("Dataset name", offered, help="A new name makes a new dataset.")
+
+
+def pick_split(
+    wanted: str | None, unit: str, splits: Sequence[str] = (TRAIN, VAL, TEST)
+) -> str | None:
+    """None leaves it to the folders, or else to a split by `unit`."""
+    at = splits.index(wanted) if wanted in splits else None
+    return st.selectbox("Split", splits, at, placeholder=f"As the folders say, else by {unit}")
+
+
+def import_form_key() -> str:
+    """A new one after each import, which empties the form."""
+    return f"import {st.session_state.get('imports', 0)}"
 
 
 def footage_form(channel: str, dataset: str, split: str | None) -> None:
-    with st.form(f"import {st.session_state.get('imports', 0)}", border=False):
+    with st.form(import_form_key(), border=False):
         left, right = st.columns(2, gap="large")
         with left:
-            uploads, path = pick_files(
+            brought = pick_files(
                 "pictures, videos, label files or zips",
                 "Folders may be laid out as [SPLIT/]LABEL/…, such as train/ok and test/ko, "
                 "or hold labels as YOLO, COCO, VOC, CSV or Label Studio's JSON.",
             )
-        name = left.text_input("Dataset name", dataset, help="A new name makes a new dataset.")
+            name = dataset_name(dataset)
         shows, kind = _FOLDERS, ""
         if CHANNELS[channel].labelled_by_boxes:
             right.caption(
@@ -79,8 +81,8 @@ def footage_form(channel: str, dataset: str, split: str | None) -> None:
         else:
             shows = right.radio("The footage shows", list(_SHOWS))
             kind = right.text_input("Object type", placeholder="For an object: drill, box, …")
-        splits = [_AUTOMATIC, *SPLITS]
-        chosen = right.selectbox("Split", splits, splits.index(split) if split in splits else 0)
+        with right:
+            split = pick_split(split, "recording", SPLITS)
         boxed = CHANNELS[channel].labelled_by_boxes
         with right.container(horizontal=True):
             usual = BOXED_FPS if boxed else DEFAULT_FPS
@@ -114,15 +116,13 @@ def footage_form(channel: str, dataset: str, split: str | None) -> None:
         if not st.form_submit_button("Import", type="primary", icon=":material/upload:"):
             return
     if shows == _OBJECT and not kind.strip():
-        st.error("Name the type of object.", icon=":material/error:")
-        return
+        raise InputError("Name the type of object.")
     start_import(
         channel,
         name,
-        uploads,
-        path,
+        brought,
         label=kind if shows == _OBJECT else _SHOWS[shows],
-        split=None if chosen == _AUTOMATIC else chosen,
+        split=split,
         fps=fps,
         stills_fps=stills_fps,
         classes=classes.split(",") if classes else [],
@@ -131,18 +131,17 @@ def footage_form(channel: str, dataset: str, split: str | None) -> None:
     )
 
 
-def start_import(
-    channel: str, name: str, uploads: Sequence[UploadedFile], path: str, **arguments: Any
-) -> None:
+def start_import(channel: str, name: str, brought: Brought, **arguments: Any) -> None:
     """`arguments` are those of `import_files`."""
-    if not uploads and not path:
-        raise InputError("Upload a file, or give a path.")
+    if not brought:
+        raise InputError("Bring a file first.")
     name, workspace = clean_name(name, "dataset"), served.workspace()
-    paths = [str(served.server_path(path))] if path else []
+    paths = [str(served.server_path(brought.path))] if brought.path else []
     job = new_job(workspace, f"Import into {name}", [])
-    paths += [keep_upload(workspace, job, upload.name, upload.getbuffer()) for upload in uploads]
+    paths += [keep_upload(workspace, job, file.name, file.getbuffer()) for file in brought.uploads]
     job.steps.append(step("import", channel=channel, paths=paths, name=name, **arguments))
     start_job(workspace, job)
     st.session_state["imports"] += 1
     await_("dataset", name)
+    st.query_params.pop("view", None)
     st.rerun()

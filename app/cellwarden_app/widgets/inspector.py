@@ -6,8 +6,9 @@ import streamlit as st
 
 from cellwarden.evaluation.figures import timeline
 from cellwarden.items import TEST, Item
-from cellwarden.media.images import Picture, shrink, to_jpeg
+from cellwarden.media.images import Picture, to_jpeg
 from cellwarden.prose import label_name
+from cellwarden.registry import get_channel
 from cellwarden.verdicts import Verdict
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
@@ -15,18 +16,23 @@ from cellwarden_app import served
 from cellwarden_app.in_hand import held, hold
 from cellwarden_app.navigation import link
 from cellwarden_app.routes import FULL
-from cellwarden_app.widgets.charts import PLOTLY, keys_of
+from cellwarden_app.widgets.charts import seeking_chart, show_picture
+from cellwarden_app.widgets.held import recordings_of
 from cellwarden_app.widgets.words import place_of, plain
 
 # Frames that no evaluation has scored are judged on the spot, this many around the one in view.
 _WINDOW = 60
 
 
+def frame_in_hand(dataset: Dataset) -> Item | None:
+    wanted = held("frame") or ""
+    return served.items(dataset).get(int(wanted) if wanted.isdecimal() and len(wanted) < 19 else -1)
+
+
 def pick_frame(dataset: Dataset, run: Run | None) -> tuple[list[Item], int]:
     """A recording's frames, and the place in them of the frame in the URL."""
     items = served.items(dataset)
-    wanted = held("frame") or ""
-    item = items.get(int(wanted) if wanted.isdecimal() and len(wanted) < 19 else -1)
+    item = frame_in_hand(dataset)
     if item is None:
         evaluation = served.evaluation(run.name) if run and dataset.channel == "cell" else None
         scored = [s for s in evaluation.scored.values() if s.item in items] if evaluation else []
@@ -34,16 +40,18 @@ def pick_frame(dataset: Dataset, run: Run | None) -> tuple[list[Item], int]:
             items[max(scored, key=lambda s: s.score).item] if scored else next(iter(items.values()))
         )
     _hold(item)
-    frames = [other for other in items.values() if other.recording == item.recording]
+    recordings = recordings_of(dataset)
+    frames = recordings[item.recording]
     at = frames.index(item)
 
     def to_recording() -> None:
-        _hold(next(i for i in items.values() if i.recording == st.session_state["recording"]))
+        _hold(recordings[st.session_state["recording"]][0])
 
     st.session_state["recording"], st.session_state["place"] = item.recording, at + 1
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = list(dict.fromkeys(count.recording for count in served.counts(dataset)))
-        st.selectbox("Recording", names, key="recording", on_change=to_recording, width=260)
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        st.selectbox(
+            "Recording", list(recordings), key="recording", on_change=to_recording, width=220
+        )
         if len(frames) > 1:
             st.slider(
                 "Frame",
@@ -54,9 +62,8 @@ def pick_frame(dataset: Dataset, run: Run | None) -> tuple[list[Item], int]:
             )
         for label, other in (("Previous", at - 1), ("Next", at + 1)):
             beyond = not 0 <= other < len(frames)
-            st.button(
-                label, on_click=_hold, args=[item if beyond else frames[other]], disabled=beyond
-            )
+            to = item if beyond else frames[other]
+            st.button(label, on_click=_hold, args=[to], disabled=beyond)
         link("label", "Label", dataset=dataset.name, frame=item.id)
     return frames, at
 
@@ -71,10 +78,12 @@ def verdict_sentence(run: Run, verdict: Verdict) -> str:
     return f"{state}: the score of {verdict.score:.4g} is {side} the threshold of {threshold:.4g}."
 
 
-def caption_of(item: Item) -> str:
-    return plain(f"{place_of(item)} · {label_name(item.label)} · {item.split} · {item.name}")
+def caption_of(item: Item, channel: str = "cell") -> str:
+    label = [] if get_channel(channel).labelled_by_boxes else [label_name(item.label, channel)]
+    return plain(" · ".join([place_of(item), *label, str(item.split), item.name]))
 
 
+@st.fragment
 def show_verdict(
     run: Run, picture: Picture, verdict: Verdict, caption: str, item: int | None = None
 ) -> None:
@@ -82,8 +91,7 @@ def show_verdict(
     left, right = st.columns([5, 3])
     with right:
         if nearest := viewer.nearest_ok(picture, item):
-            ok_picture = served.workspace().media.picture(nearest.sha256, at_least=FULL)
-            st.image(to_jpeg(shrink(ok_picture, FULL)), width="stretch")
+            show_picture(served.workspace().media.picture(nearest.sha256, at_least=FULL))
             st.caption(f"**Nearest Ok frame:** {plain(place_of(nearest))}")
         if verdict.heatmap is None:
             st.caption("This model gives no heatmap of its own.")
@@ -120,12 +128,6 @@ def recording_timeline(run: Run, frames: list[Item], at: int) -> None:
         at,
         "Time (s)" if timed else "Frame number",
     )
-    key = f"timeline {frames[at].id}"
-
-    def seek() -> None:
-        for chosen in keys_of(st.session_state[key])[:1]:
-            _hold(frames[chosen])
-
-    st.plotly_chart(figure, key=key, on_select=seek, selection_mode="points", config=PLOTLY)
+    seeking_chart(figure, f"timeline {frames[at].id}", lambda chosen: _hold(frames[chosen]))
     if frames[at].split != TEST:
         st.caption("The run may have learned from this recording, so its Ok frames score low.")

@@ -10,7 +10,10 @@ from cellwarden.jobs.records import Job, Step, cancel_job, list_jobs, new_job
 from cellwarden.jobs.running import start_job
 from cellwarden.prose import duration
 from cellwarden_app import served
+from cellwarden_app.in_hand import held
+from cellwarden_app.widgets.actions import button
 from cellwarden_app.widgets.charts import PLOTLY
+from cellwarden_app.widgets.progress_bar import stage_sentence
 from cellwarden_app.widgets.words import plain
 
 # A job's outcome stays on the pages this long after its start, or until a newer job replaces it.
@@ -24,6 +27,12 @@ def step(kind: str, **arguments: Any) -> Step:
 def launch(title: str, *steps: Step) -> None:
     start_job(served.workspace(), new_job(served.workspace(), title, list(steps)))
     st.rerun()
+
+
+def job_button(label: str, title: str, work: Step, **looks: Any) -> None:
+    """`title` is the job's. `looks` go to `st.button`."""
+    if button(label, work.kind, **{"type": "primary"} | looks):
+        launch(title, work)
 
 
 def show_jobs(*kinds: str, quiet: bool = False) -> bool:
@@ -55,13 +64,18 @@ def show_jobs(*kinds: str, quiet: bool = False) -> bool:
     if any(job.state == "running" for job in jobs):
         watch()
         return True
-    if (
-        jobs
-        and time.time() - jobs[0].started < _SHOWN_FOR_S
-        and not (quiet and jobs[0].state == "done")
-    ):
-        _ended(jobs[0])
+    last = next((job for job in jobs if not kinds or _is_in_hand(job)), None)
+    recent = last and time.time() - last.started < _SHOWN_FOR_S
+    if last and recent and not (quiet and last.state == "done"):
+        _ended(last)
     return False
+
+
+def _is_in_hand(job: Job) -> bool:
+    """How a job on other data ended is no news on this page."""
+    given = job.steps[0].arguments
+    run = served.runs().get(given.get("run") or "")
+    return (run.dataset.name if run else given.get("dataset")) in (None, held("dataset"))
 
 
 def _running(job: Job) -> None:
@@ -69,15 +83,11 @@ def _running(job: Job) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             elapsed = duration(max(1, time.time() - job.started))
             st.markdown(f"**{plain(job.title)}** · running for {elapsed}", width="stretch")
-            if st.button("Cancel", key=f"cancel {job.id}", icon=":material/stop:"):
+            own = job.user == served.workspace().user or served.may("cancel another's job")
+            if own and st.button("Cancel", key=f"cancel {job.id}", icon=":material/stop:"):
                 cancel_job(served.workspace(), job)
-        left = (
-            "" if job.seconds_left is None else f", about {duration(max(1, job.seconds_left))} left"
-        )
-        count = f": {job.done:,} of {job.total:,}" if job.total else ""
-        st.progress(
-            min(1.0, job.done / job.total) if job.total else 0.0, plain(job.stage + count + left)
-        )
+        said = stage_sentence(job.stage, job.done, job.total, job.seconds_left)
+        st.progress(min(1.0, job.done / job.total) if job.total else 0.0, plain(said))
         show_curves(dict(list(job.curves.items())[-2:]), job.id)
 
 
@@ -91,9 +101,16 @@ def show_curves(curves: dict[str, list[tuple[float, float]]], key: str) -> None:
 
 def _ended(job: Job) -> None:
     said = plain(" ".join(job.messages))
-    if job.state == "failed":
-        st.error(f"**{plain(job.title)} failed.** {said}", icon=":material/error:")
-    elif job.state == "cancelled":
-        st.warning(f"**{plain(job.title)} was cancelled.** {said}", icon=":material/stop_circle:")
-    elif time.time() - job.started < 600:
-        st.caption(f":material/check_circle: {said}")
+    if job.state == "done":
+        if time.time() - job.started < 600:
+            st.caption(f":material/check_circle: {said}")
+        return
+    dismissed = st.session_state.setdefault("dismissed jobs", set())
+    if job.id in dismissed:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if job.state == "failed":
+            st.error(f"**{plain(job.title)} failed.** {said}", icon=":material/error:")
+        else:
+            st.warning(f"**{plain(job.title)} was cancelled.** {said}", icon=":material/cancel:")
+        st.button("Dismiss", on_click=dismissed.add, args=[job.id], type="tertiary")

@@ -1,8 +1,7 @@
-"""Runs side by side, and a report's headline figures."""
-
-from collections.abc import Sequence
+"""Runs side by side."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cellwarden.analysis.lineup import line_up
 from cellwarden.evaluation.headline import Figure
@@ -13,19 +12,16 @@ from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.navigation import go_to, link
 from cellwarden_app.widgets.charts import chart, table
-from cellwarden_app.widgets.jobs import launch, show_jobs, step
-from cellwarden_app.widgets.words import answer, plain
+from cellwarden_app.widgets.glossary import meaning
+from cellwarden_app.widgets.jobs import job_button, show_jobs, step
+from cellwarden_app.widgets.words import answer
+
+# The best on validation data. The table lists all.
+_MOST_DRAWN = 12
 
 
-def figure_cards(figures: Sequence[Figure]) -> None:
-    with st.container(horizontal=True):
-        for figure in figures:
-            shown, detail = figure.show(figure.value), figure.interval or None
-            st.metric(plain(figure.title), shown, detail, "off", delta_arrow="off", border=True)
-
-
-def lineup_view(dataset: Dataset, runs: list[Run]) -> None:
-    top = st.container()
+def lineup_view(dataset: Dataset, runs: list[Run], top: DeltaGenerator) -> None:
+    """`top` takes the page's opening sentence."""
     # Before the results are read: a job that ends in between would leave them stale.
     busy = show_jobs("line up", "evaluate", "demo", quiet=True)
     lineup = line_up(served.workspace(), dataset.name)
@@ -37,18 +33,22 @@ def lineup_view(dataset: Dataset, runs: list[Run]) -> None:
             else "The test figures below had no say in that."
         )
         due = counted(len(lineup.to_evaluate), "run")
-        if lineup.to_evaluate and not busy and st.button(f"Evaluate {due}", type="primary"):
-            launch(f"Compare {dataset.name}", step("line up", dataset=dataset.name))
+        if lineup.to_evaluate and not busy:
+            work = step("line up", dataset=dataset.name)
+            job_button(f"Evaluate {due}", f"Compare {dataset.name}", work)
         if len(runs) == 1:
             link("train", "Train another run to compare with", dataset=dataset.name)
 
     by_title: dict[str, dict[str, Figure]] = {}
-    for name, report in lineup.reports.items():
-        for figure in report.headline.figures:
+    for name in [run.name for run in lineup.runs if run.name in lineup.reports][:_MOST_DRAWN]:
+        for figure in lineup.reports[name].headline.figures:
             if figure.value is not None:
                 by_title.setdefault(figure.title, {})[name] = figure
     if by_title:
-        shown = by_title[st.selectbox("On the test", list(by_title), width=320)]
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            title = st.selectbox("On the test", list(by_title), width=260)
+            st.caption(meaning(title) or "", width="stretch")
+        shown = by_title[title]
         for at in chart(figure_by_run(shown), f"lineup {dataset.id}"):
             go_to("evaluate", run=list(shown)[at])
     if (row := table(lineup.rows(), f"lineup rows {dataset.id}")) is not None:

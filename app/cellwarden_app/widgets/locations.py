@@ -35,7 +35,7 @@ def locations_view(dataset: Dataset, run: str | None) -> None:
             "run, whose heatmaps give estimates."
         )
         link("label", "Mark intruders", dataset=dataset.name)
-        link("train", "Train a monitor", dataset=dataset.name)
+        link("train", "Train a run", dataset=dataset.name)
         return
     labels = sorted({p.frame.label for p in found.positions}, key=lambda k: (k != KO, k or ""))
     label = st.pills(

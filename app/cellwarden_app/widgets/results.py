@@ -6,62 +6,18 @@ from cellwarden.cell.evaluating import Evaluation
 from cellwarden.evaluation import figures, tables
 from cellwarden.evaluation.report import Report
 from cellwarden.items import OK, TEST, Item
-from cellwarden.prose import counted, duration, per_hour, percent
 from cellwarden.workspace.runs import Run
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets.charts import chart, table
 from cellwarden_app.widgets.gallery import gallery
-from cellwarden_app.widgets.words import plain, status_badge
-
-
-def headline_figures(report: Report) -> None:
-    found, normal = report.overall, report.normal
-    cards = [
-        (title, show(estimate.value), tables.interval(estimate, show))
-        if estimate
-        else (title, "Unknown", why)
-        for title, estimate, show, why in (
-            ("Misses per intrusion", found.miss_rate, percent, "no intrusion in the test"),
-            (
-                "False stops per hour",
-                normal.false_stops_per_hour,
-                per_hour,
-                "no Ok frames with times",
-            ),
-            (
-                "Time to alarm (median)",
-                found.time_to_alarm_s,
-                duration,
-                "no timed intrusion caught",
-            ),
-        )
-    ]
-    for title, share, count, total in (
-        ("Unsafe frames caught", found.recall, found.frames_caught, found.frames),
-        ("Ok frames flagged", normal.false_alarm_rate, normal.false_alarms, normal.frames),
-    ):
-        cards.append(
-            (title, "Unknown" if share is None else percent(share), f"{count:,} of {total:,}")
-        )
-    with st.container(horizontal=True):
-        for title, value, detail in cards:
-            st.metric(title, value, detail, "off", delta_arrow="off", border=True)
+from cellwarden_app.widgets.words import plain
 
 
 def trust(report: Report) -> None:
-    """What the test does and does not show."""
-    for claim in report.claims:
-        needs = claim.needs and f" It takes {claim.needs}."
-        st.markdown(f"{status_badge(claim.status)} **{claim.claim}.**{needs}")
+    """What stands in for real intrusions, and how to get some."""
     for line in tables.pasted(report):
         st.markdown(f":violet-badge[:material/science: synthetic] {plain(line)}")
-    if report.leaks:
-        with st.expander(
-            f"The test is not independent: {counted(len(report.leaks), 'leak')}",
-            icon=":material/warning:",
-        ):
-            st.text("\n".join(report.leaks[:200]))
-    with st.expander("How to record a walk test", expanded=not report.overall.intrusions):
+    with st.expander("How to record a walk test", not report.overall.intrusions, type="compact"):
         st.markdown(
             "1. Make the machine safe and lock it out. Never walk into a running cell for a test.\n"
             "2. Keep the camera and the light as they are in production.\n"

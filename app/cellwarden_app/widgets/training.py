@@ -14,18 +14,24 @@ from cellwarden.workspace.runs import Run, free_run_name
 from cellwarden_app import served
 from cellwarden_app.channels import views_of
 from cellwarden_app.in_hand import await_
+from cellwarden_app.widgets.charts import show_rows
 from cellwarden_app.widgets.jobs import launch, show_curves, step
 from cellwarden_app.widgets.settings_form import settings_inputs
-from cellwarden_app.widgets.words import plain
+from cellwarden_app.widgets.words import plain, refuse
 
 
 def training_form(dataset: Dataset) -> None:
     channel, first = get_channel(dataset.channel), views_of(dataset.channel).first_settings
     with st.container(border=True):
         left, right = st.columns(2)
-        model = left.selectbox("Model", list(channel.models))
+        model = left.selectbox(
+            "Model",
+            list(channel.models),
+            format_func=lambda name: name + " (default)" * (name == channel.default_model),
+        )
+        runs = served.runs()
         names = (f"{dataset.name[:70]}-{number}" for number in count(1))
-        name = right.text_input("Run name", next(n for n in names if n not in served.runs()))
+        name = right.text_input("Run name", next(n for n in names if n not in runs))
         model_class = get_model(dataset.channel, model)
         own = model_class.Settings
         st.caption(plain((model_class.__doc__ or "").partition("\n")[0]))
@@ -42,7 +48,7 @@ def training_form(dataset: Dataset) -> None:
             read_settings(channel, own, settings)
             name = free_run_name(served.workspace(), name)
         except InputError as error:
-            st.error(plain(error), icon=":material/error:")
+            refuse(error)
             return
     training = step("train", dataset=dataset.name, name=name, model=model, settings=settings)
     await_("run", name)
@@ -54,8 +60,8 @@ def run_warnings(run: Run) -> None:
         st.error(plain(run.warning), icon=":material/visibility_off:")
     if served.is_out_of_date(run.name):
         st.warning(
-            "This run is out of date: the data, labels, splits or mask that it learned from have "
-            "changed since. Train again to use them.",
+            "This run is out of date: the data or labels that it learned from, or their splits or "
+            "mask, have changed since. Train again to use them.",
             icon=":material/history:",
         )
 
@@ -70,7 +76,6 @@ def run_details(run: Run) -> None:
         about = {"model": record.model, "trained by": run.author, "trained at": run.time}
         about["dataset version"] = str(record.dataset_version)
         everything = about | record.facts | record.settings | record.packages | record.files
-        st.dataframe(
+        show_rows(
             [{"Name": name, "Value": str(value)} for name, value in everything.items()],
-            hide_index=True,
         )

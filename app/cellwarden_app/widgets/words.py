@@ -6,7 +6,7 @@ import re
 import streamlit as st
 
 from cellwarden.items import Item
-from cellwarden.registry import get_channel
+from cellwarden.jobs.failures import cause_of
 from cellwarden.workspace.datasets import Dataset
 
 _WORD_JOINER = "\u2060"
@@ -21,13 +21,18 @@ def plain(text: object) -> str:
 
 def answer(sentence: str, about: Dataset | None = None) -> None:
     """The one sentence that a page opens with."""
-    st.html(f'<p role="status" style="font-size:1.3rem;margin:0">{html.escape(sentence)}</p>')
-    if about and about.synthetic:
-        st.badge(
-            "Synthetic data" if get_channel(about.channel).tables else "Synthetic footage",
-            icon=":material/science:",
-            color="violet",
-        )
+    marked = " <small>Synthetic data</small>" if about and about.synthetic else ""
+    st.html(f'<div class="answer"><p role="status">{html.escape(sentence)}</p>{marked}</div>')
+
+
+def refuse(error: Exception) -> None:
+    st.error(plain(cause_of(error)), icon=":material/error:")
+
+
+def badges(dataset: Dataset) -> str:
+    """Its name, its channel and whether it is synthetic, as Markdown."""
+    synthetic = " :violet-badge[synthetic]" * dataset.synthetic
+    return f"**{plain(dataset.name)}** :gray-badge[{dataset.channel}]{synthetic}"
 
 
 def status_badge(status: str) -> str:

@@ -14,6 +14,7 @@ from cellwarden.evaluation.style import (
     VERMILION,
     Look,
     blank,
+    mark,
     mark_threshold,
     points,
     text,
@@ -149,18 +150,20 @@ def timeline(
                 marker=marker,
             )
         )
-    figure.add_vline(x[current], line={"color": GREY, "width": 6}, opacity=0.35)
+    mark(figure, x[current], "x", line={"color": GREY, "width": 6}, opacity=0.35)
     mark_threshold(figure, threshold, "y")
     return figure.update_layout(showlegend=present != [None])
 
 
-def split_sizes(frames: Mapping[tuple[str | None, str | None], int]) -> go.Figure:
+def split_sizes(
+    frames: Mapping[tuple[str | None, str | None], int], channel: str = "cell"
+) -> go.Figure:
     """From counts by split and label. `customdata`: the key's place in `frames`."""
     figure = blank("Frames", "", 280)
     keys = list(frames)
     labels = sorted({label for _, label in keys}, key=lambda k: (k != OK, k != KO, k or ""))
     for label in labels:
-        look, own = Look(label, labels), [key for key in keys if key[1] == label]
+        look, own = Look(label, labels, channel), [key for key in keys if key[1] == label]
         figure.add_bar(
             y=[split for split, _ in own],
             x=[frames[key] for key in own],

@@ -28,7 +28,7 @@ def text(words: object) -> str:
 class Look:
     """A label's colour, and the shapes that say the same without colour."""
 
-    def __init__(self, label: str | None, among: list[str | None]) -> None:
+    def __init__(self, label: str | None, among: list[str | None], channel: str = "cell") -> None:
         fixed = {OK: (BLUE, "circle", "solid", ""), KO: (VERMILION, "x", "solid", "x")}
         at = sorted(
             {other for other in among if other and other not in fixed} | {label or ""}
@@ -38,7 +38,7 @@ class Look:
         self.colour, self.symbol, self.dash, self.pattern = (
             fixed.get(label, turns) if label else unlabelled
         )
-        self.name = text(label_name(label))
+        self.name = text(label_name(label, channel))
 
 
 def points(count: int, **trace: Any) -> go.Scatter | go.Scattergl:
@@ -58,6 +58,17 @@ def blank(x: str, y: str, height: int = 360) -> go.Figure:
     )
 
 
+def mark(figure: go.Figure, at: float, axis: str, name: str = "", **looks: Any) -> None:
+    """A line across the figure. Plotly's own `add_vline` takes ten times as long."""
+    across = "y" if axis == "x" else "x"
+    ends = {f"{axis}0": at, f"{axis}1": at, f"{across}0": 0, f"{across}1": 1}
+    refs = {f"{axis}ref": axis, f"{across}ref": f"{across} domain"}
+    figure.layout.shapes += ({"type": "line"} | ends | refs | looks,)
+    if name:
+        anchors = ("left", "top") if axis == "x" else ("right", "bottom")
+        place = {axis: at, across: 1, "xanchor": anchors[0], "yanchor": anchors[1]}
+        figure.layout.annotations += ({"text": name, "showarrow": False} | place | refs,)
+
+
 def mark_threshold(figure: go.Figure, threshold: float, axis: str) -> None:
-    add = figure.add_vline if axis == "x" else figure.add_hline
-    add(threshold, line={"dash": "dash", "color": GREY, "width": 2}, annotation_text="threshold")
+    mark(figure, threshold, axis, "threshold", line={"dash": "dash", "color": GREY, "width": 2})

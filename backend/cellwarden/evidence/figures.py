@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from cellwarden.evaluation.style import BLUE, GREY, VERMILION, blank
+from cellwarden.evaluation.style import BLUE, GREY, VERMILION, blank, mark
 from cellwarden.evidence.sweep import TOLERANCE, Sweep
 
 _ACROSS = 3
@@ -25,7 +25,9 @@ def sweep_figure(sweep: Sweep) -> go.Figure:
                 marker={"color": colour, "symbol": symbol, "size": 8},
                 **place,
             )
-        figure.add_hline(TOLERANCE, line={"dash": "dash", "color": GREY, "width": 1}, **place)
+        number = at + 1 if at else ""
+        line = {"dash": "dash", "color": GREY, "width": 1}
+        mark(figure, TOLERANCE, "y", line=line, xref=f"x{number} domain", yref=f"y{number}")
         figure.update_xaxes(type="category", title=levels[0].name.partition(" ")[2], **place)
     figure.update_yaxes(range=[-0.05, 1.05], tickformat=".0%").update_annotations(font_size=14)
     shared = blank("", "").layout

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from cellwarden.evaluation.style import BLUE, GREY, ORANGE, SKY, blank, text
+from cellwarden.evaluation.style import BLUE, GREY, ORANGE, SKY, blank, mark, text
 from cellwarden.hazards.estimate import Estimate
 from cellwarden.hazards.evaluating import Report
 from cellwarden.hazards.hazard import Hazard
@@ -87,7 +87,7 @@ def confusion_matrix(report: Report) -> go.Figure:
 
 def deviations(report: Report) -> go.Figure:
     """`customdata`: the deviation."""
-    figure = blank("RI deviation (below 0 is too low)", "Hazards").update_xaxes(dtick=1)
+    figure = blank("Estimate minus rating (below 0 is too low)", "Hazards").update_xaxes(dtick=1)
     steps = list(report.overall.deviations)
     for name, agreement, marker in (
         ("This run", report.overall, {"color": BLUE}),
@@ -137,7 +137,7 @@ def lengths(counts: Sequence[int], cut: int) -> go.Figure:
     )
     if max(counts) > cut:
         line = {"dash": "dash", "color": GREY}
-        figure.add_vline(cut, line=line, annotation_text="the paper's networks read to here")
+        mark(figure, cut, "x", "the paper's networks read to here", line=line)
     return figure
 
 

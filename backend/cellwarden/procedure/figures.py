@@ -25,7 +25,7 @@ _ROW = 58
 
 
 def _name(label: str) -> str:
-    return text(label_name(label))
+    return text(label_name(label, "procedure"))
 
 
 def confusion_matrix(outcomes: Sequence[Outcome], labels: Sequence[str]) -> go.Figure:
@@ -35,7 +35,7 @@ def confusion_matrix(outcomes: Sequence[Outcome], labels: Sequence[str]) -> go.F
         cells.setdefault((outcome.label, outcome.fault or OK), []).append(at)
     called = {verdict for _, verdict in cells} | {OK}
     columns = [name for name in dict.fromkeys([OK, *labels, *sorted(called)]) if name in called]
-    figure = blank("Called", "Labelled", 110 + _ROW * len(labels))
+    figure = blank("Judged as", "Labelled as", 110 + _ROW * len(labels))
     for right, name, colour, symbol in (
         (True, "right verdict", BLUE, "square"),
         (False, "wrong verdict", VERMILION, "diamond"),
@@ -49,7 +49,7 @@ def confusion_matrix(outcomes: Sequence[Outcome], labels: Sequence[str]) -> go.F
             mode="markers+text",
             marker={"symbol": symbol, "size": 40 if right else 32, "color": colour},
             textfont={"color": "white", "size": 15},
-            hovertemplate="%{text} labelled %{y}, called %{x}<extra></extra>",
+            hovertemplate="%{text} labelled %{y}, judged %{x}<extra></extra>",
             name=name,
             showlegend=False,
         )
@@ -104,7 +104,7 @@ def cycle_scores(outcomes: Sequence[Outcome], labels: Sequence[str], threshold: 
 
 def span_curves(runs: Sequence[Run], curve: str, x: str) -> go.Figure:
     """One of the curves that the paper's model leaves, for each span."""
-    figure = blank(x, "Held-out MSE")
+    figure = blank(x, "Prediction error (held-out MSE)")
     for at, run in enumerate(runs):
         points = run.record.curves.get(curve, [])
         figure.add_scatter(

@@ -15,13 +15,18 @@ _BINS = 60
 _MOST_BARS = 32
 
 
-def score_histograms(groups: Mapping[str, Floats], threshold: float) -> go.Figure:
-    """Each group as shares of its own rows. The last bin holds all that lies beyond it."""
-    groups = {name: scores for name, scores in groups.items() if len(scores)}
-    low = min(threshold, *(scores.min() for scores in groups.values()))
-    high = max(threshold, *(np.quantile(scores, 0.98) for scores in groups.values()))
+def score_edges(groups: Mapping[str, Floats], threshold: float) -> Floats:
+    filled = [scores for scores in groups.values() if len(scores)]
+    low = min(threshold, *(scores.min() for scores in filled))
+    high = max(threshold, *(np.quantile(scores, 0.98) for scores in filled))
     high = min(high, low + 6 * (threshold - low)) if threshold > low else high
-    edges = np.linspace(low, low + 1.05 * (high - low or 1), _BINS + 1)
+    return np.linspace(low, low + 1.05 * (high - low or 1), _BINS + 1)
+
+
+def score_histograms(groups: Mapping[str, Floats], threshold: float) -> go.Figure:
+    """Each group as shares of its own rows. `customdata`: the bar's place among `score_edges`."""
+    groups = {name: scores for name, scores in groups.items() if len(scores)}
+    edges = score_edges(groups, threshold)
     figure = blank("Score (higher is more unusual; the last bar holds all beyond)", "Share of rows")
     for name, scores in groups.items():
         colour, pattern = _LOOKS[name]
@@ -31,6 +36,7 @@ def score_histograms(groups: Mapping[str, Floats], threshold: float) -> go.Figur
             name=f"{name} ({len(scores):,} rows)",
             marker={"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}},
             opacity=0.6,
+            customdata=list(range(_BINS)),
         )
     mark_threshold(figure, threshold, "x")
     return figure.update_layout(barmode="overlay", bargap=0, yaxis_tickformat=".0%")

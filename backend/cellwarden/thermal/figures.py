@@ -52,11 +52,15 @@ def add_region(figure: go.Figure, corners: NDArray[np.float64]) -> None:
     _outlines(figure, "Removed", [_ring(corners)], VERMILION, "solid", 3)
 
 
-def add_sighting(figure: go.Figure, seen: Sighting, layout: Layout) -> None:
+def add_zones(figure: go.Figure, layout: Layout, size: tuple[int, int]) -> None:
     for kind, colour, dash in (("warning", ORANGE, "dash"), ("stop", VERMILION, "solid")):
         rings = [[*z.corners, z.corners[0]] for z in layout.zones if z.kind == kind]
-        placed = [np.multiply(ring, seen.size) for ring in rings]
+        placed = [np.multiply(ring, size) for ring in rings]
         _outlines(figure, f"{kind.capitalize()} zone", placed, colour, dash, 2)
+
+
+def add_sighting(figure: go.Figure, seen: Sighting, layout: Layout) -> None:
+    add_zones(figure, layout, seen.size)
     boxes = seen.counted
     _outlines(figure, "Found", [_ring(box) for box in boxes.corners], _YELLOW, "solid", 1.5)
     hidden = [_ring(person.xyxy) for person in seen.scene.people if person.hidden]
@@ -97,7 +101,8 @@ def _outlines(
 
 def pr_curves(rankings: dict[str, Ranking], items: Sequence[int], cut: float) -> go.Figure:
     """At an IoU of 0.5. A point's `customdata` is the frame of the box that it adds."""
-    figure = blank("Recall", "Precision", 420)
+    figure = blank("Recall: the share of objects found", "Precision: the share of boxes right", 420)
+    at_cut = []
     for label, ranking in rankings.items():
         look, caught = Look(label, list(rankings)), ranking.hits[0].cumsum()
         recall, precision = caught / ranking.objects.sum(), caught / np.arange(1, len(caught) + 1)
@@ -116,7 +121,13 @@ def pr_curves(rankings: dict[str, Ranking], items: Sequence[int], cut: float) ->
             hovertemplate="From %{text}: recall %{x:.1%}, precision %{y:.1%}",
         )
         if over := int((ranking.confidence >= cut).sum()):
-            figure.add_annotation(x=recall[over - 1], y=precision[over - 1], text="cut", ay=30)
+            at_cut.append((recall[over - 1], precision[over - 1]))
+    if at_cut:
+        x, y = zip(*at_cut, strict=True)
+        ring = {"symbol": "circle-open", "size": 15, "color": VERMILION, "line": {"width": 2}}
+        figure.add_scatter(
+            x=x, y=y, name="At the threshold", mode="markers", marker=ring, hoverinfo="skip"
+        )
     figure.update_xaxes(range=[0, 1.02], tickformat=".0%")
     return figure.update_yaxes(range=[0, 1.03], tickformat=".0%").update_layout(showlegend=True)
 

@@ -35,7 +35,7 @@ export class Header {
     const field = (text, control) => h("label", {}, h("small", {}, text), control);
     this.runField = field("Suggestions", this.#run);
     const choices = work.reviewing ? [] : [field("Queue", this.#order), this.runField];
-    const badge = synthetic && h("small", { className: "synthetic" }, "Synthetic footage");
+    const badge = synthetic && h("small", { className: "synthetic" }, "Synthetic data");
     const said = h("div", {}, this.#progress, badge, this.#saving);
     this.element = h("header", {}, said, ...choices, field("Your name", name));
   }

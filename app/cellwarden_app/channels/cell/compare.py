@@ -1,6 +1,7 @@
 """Runs of the cell, ranked on the test and recommended without it."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cellwarden.prose import counted
 from cellwarden.workspace.datasets import Dataset
@@ -8,15 +9,14 @@ from cellwarden_app.in_hand import views
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets.comparison import current_comparison, ranking_view, validation_view
 from cellwarden_app.widgets.hybrids import pair_matrix_view
-from cellwarden_app.widgets.jobs import launch, show_jobs, step
+from cellwarden_app.widgets.jobs import job_button, show_jobs, step
 from cellwarden_app.widgets.words import answer, plain
 
 # More than this cannot be told apart in one figure.
 _MOST_RUNS = 10
 
 
-def compare_view(dataset: Dataset, names: list[str]) -> None:
-    top = st.container()
+def compare_view(dataset: Dataset, names: list[str], top: DeltaGenerator) -> None:
     # Before the results are read: a job that ends in between would leave them stale.
     busy = show_jobs("compare", "evaluate", "demo", quiet=True)
     with st.container(
@@ -26,7 +26,7 @@ def compare_view(dataset: Dataset, names: list[str]) -> None:
         usual = names[-_MOST_RUNS:]
         unchosen = f"{'All' if usual == names else 'The newest'} {len(usual)}"
         key = f"compared {dataset.id}"
-        chosen = st.multiselect("Runs", names, placeholder=unchosen, key=key, width=460) or usual
+        chosen = st.multiselect("Runs", names, placeholder=unchosen, key=key, width=320) or usual
     comparison = current_comparison(dataset, chosen)
 
     with top:
@@ -37,10 +37,11 @@ def compare_view(dataset: Dataset, names: list[str]) -> None:
             if comparison.to_evaluate:
                 listed = ", ".join(comparison.to_evaluate)
                 st.caption(plain(f"Not evaluated on the test as it stands: {listed}."))
-            if st.button(f"Evaluate and validate {counted(len(due), 'run')}", type="primary"):
-                launch(
-                    f"Compare {dataset.name}", step("compare", dataset=dataset.name, runs=chosen)
-                )
+            job_button(
+                f"Evaluate and validate {counted(len(due), 'run')}",
+                f"Compare {dataset.name}",
+                step("compare", dataset=dataset.name, runs=chosen),
+            )
         if len(names) == 1:
             link("train", "Train another run to compare with", dataset=dataset.name)
 

@@ -1,7 +1,10 @@
 """The cell's part of each shared page."""
 
-import streamlit as st
+from typing import Any
 
+from streamlit.delta_generator import DeltaGenerator
+
+from cellwarden.evaluation.headline import Figure
 from cellwarden.items import OK, TEST
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
@@ -13,8 +16,7 @@ from cellwarden_app.in_hand import views
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets import inspector
 from cellwarden_app.widgets.mask_editor import mask_view
-from cellwarden_app.widgets.new_footage import new_footage_view
-from cellwarden_app.widgets.results import Results, headline_figures, trust
+from cellwarden_app.widgets.results import Results, trust
 from cellwarden_app.widgets.words import answer
 
 
@@ -28,7 +30,7 @@ class Views(ChannelViews):
         elif not self.lessons(dataset):
             link("datasets", "Import footage of normal work, as Ok", dataset=name, view="Import")
         elif run is None:
-            link("train", "Train a monitor on its Ok frames", dataset=name)
+            link("train", "Train a run on its Ok frames", dataset=name)
         elif not any(count.label not in (OK, None) and count.split == TEST for count in counts):
             link("evaluate", "Record a walk test: the miss rate is still unknown", run=run.name)
         else:
@@ -40,22 +42,34 @@ class Views(ChannelViews):
     def run_details(self, run: Run) -> None:
         run_details(run)
 
+    def figures(self, report: Any) -> tuple[list[Figure], dict[str, str]]:
+        found, normal = report.overall, report.normal
+        caught = Figure(title="Unsafe frames caught", value=found.recall, unit="share")
+        flagged = Figure(title="Ok frames flagged", value=normal.false_alarm_rate, unit="share")
+        details = {
+            caught.title: f"{found.frames_caught:,} of {found.frames:,}",
+            flagged.title: f"{normal.false_alarms:,} of {normal.frames:,}",
+        }
+        for title, estimate, why in (
+            ("Misses per intrusion", found.miss_rate, "no intrusion tested"),
+            ("False stops per hour", normal.false_stops_per_hour, "no timed Ok frames"),
+            ("Time to alarm", found.time_to_alarm_s, "no timed intrusion"),
+        ):
+            details |= {} if estimate else {title: why}
+        # The areas under the curves stand in the table by category.
+        events = [f for f in report.headline.figures if not f.title.endswith("AUC")]
+        return [*events, caught, flagged], details
+
     def evaluation(self, run: Run) -> None:
         evaluation = served.evaluation(run.name)
         assert evaluation
-        headline_figures(evaluation.report)
         trust(evaluation.report)
         if evaluation.frames:
             found = Results(run, evaluation)
             shown = {"Scores": found.categories, "Mistakes": found.mistakes, "Curves": found.curves}
             shown[views(list(shown))]()
 
-    def inspect(self, run: Run) -> None:
-        top = st.container()
-        if views(["Dataset frames", "New pictures or video"]) != "Dataset frames":
-            new_footage_view(run, top)
-            return
-        dataset = served.datasets()[run.dataset.name]
+    def inspect_own(self, run: Run, dataset: Dataset, top: DeltaGenerator) -> None:
         frames, at = inspector.pick_frame(dataset, run)
         frame = frames[at]
         picture = served.workspace().media.picture(frame.sha256)
@@ -65,5 +79,5 @@ class Views(ChannelViews):
         inspector.show_verdict(run, picture, verdict, inspector.caption_of(frame), frame.id)
         inspector.recording_timeline(run, frames, at)
 
-    def compare(self, dataset: Dataset, runs: list[Run]) -> None:
-        compare_view(dataset, [run.name for run in runs])
+    def compare(self, dataset: Dataset, runs: list[Run], top: DeltaGenerator) -> None:
+        compare_view(dataset, [run.name for run in runs], top)

@@ -20,7 +20,7 @@ from cellwarden_app.channels.hazards import listing
 from cellwarden_app.channels.hazards.form import rating_inputs
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets.charts import PLOTLY
-from cellwarden_app.widgets.words import plain
+from cellwarden_app.widgets.words import plain, refuse
 
 # A word that moves the index this far is shaded fully. One scale, so a bland text looks calm.
 _FULL_PUSH = 0.3
@@ -50,7 +50,7 @@ def show_estimate(run: Run, hazard: Hazard, estimate: Estimate) -> None:
         for match in estimate.nearest
     ]
     listing.linked_rows(run.dataset, rows, f"nearest {run.id} {estimate.description}", 3)
-    if isinstance(model := listing.monitor(run).model, PaperModel):
+    if isinstance(model := served.viewer(run.name).monitor.model, PaperModel):
         words, activations = model.activations(estimate.description)
         if words:
             st.subheader("Activations, word by word", anchor=False)
@@ -119,6 +119,6 @@ def _decision(run: Run, hazard: Hazard, estimate: Estimate) -> None:
             key=hazard.key or None,
         )
     except InputError as error:
-        st.error(plain(error), icon=":material/error:")
+        refuse(error)
         return
     st.rerun()

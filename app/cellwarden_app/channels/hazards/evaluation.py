@@ -21,19 +21,13 @@ from cellwarden.workspace.runs import Run, run_folder
 from cellwarden_app import served
 from cellwarden_app.channels.hazards import listing
 from cellwarden_app.in_hand import views
-from cellwarden_app.widgets.charts import PLOTLY, chart
+from cellwarden_app.widgets.charts import PLOTLY, chart, show_rows
 from cellwarden_app.widgets.jobs import launch, show_jobs, step
-from cellwarden_app.widgets.lineup import figure_cards
 from cellwarden_app.widgets.words import plain
-
-_CAUTIONS_SHOWN = 3
 
 
 def evaluation_view(run: Run) -> None:
     report: Report = served.report(run.name)
-    figure_cards(report.headline.figures[:-1])
-    for caution in report.cautions()[:_CAUTIONS_SHOWN]:
-        st.warning(plain(caution), icon=":material/warning:")
     shown = {
         "Mistakes": _mistakes,
         "When to ask an assessor": _coverage,
@@ -64,12 +58,12 @@ def _mistakes(run: Run, report: Report) -> None:
     listing.linked_rows(run.dataset, rows, f"mistakes {run.id} {cells} {steps}")
     if len(report.by_machine) > 1:
         machines = [{"Machine": name} | own.shown() for name, own in report.by_machine.items()]
-        st.dataframe(machines, hide_index=True)
+        show_rows(machines)
 
 
 def _coverage(run: Run, report: Report) -> None:
     st.plotly_chart(figures.coverage(report), config=PLOTLY)
-    st.dataframe(report.rows(), hide_index=True)
+    show_rows(report.rows())
     st.caption(
         "An estimate goes to an assessor when the text is no hazard, nothing is similar, or the "
         "closest matches disagree. All wordings of an event were held out together."
@@ -83,7 +77,7 @@ def _experiments(run: Run, report: Report) -> None:
         st.markdown(f"**{plain(stored.summary)}**")
         shown = st.selectbox("Figure", list(BOXED), format_func=BOXED.__getitem__, width=260)
         st.plotly_chart(box_plots(stored.done, shown), config=PLOTLY)
-        st.dataframe([experiment.row() for experiment in stored.done], hide_index=True)
+        show_rows([experiment.row() for experiment in stored.done])
     st.caption(
         "A, B and C put rewordings of one event on both sides of the split, which is where the "
         "paper's 97% comes from. They measure recall of known hazards, not the rating of new ones. "

@@ -8,9 +8,8 @@ from cellwarden.hazards.hazard import ELEMENTS, Hazard
 from cellwarden.hazards.rating import GRADES, INDICES, MEANINGS, Rating
 from cellwarden.hazards.register import edit_register
 from cellwarden_app import served
-from cellwarden_app.widgets.words import plain
-
-_SAID = "register said"
+from cellwarden_app.widgets.actions import button, done
+from cellwarden_app.widgets.words import refuse
 
 
 def _choice(label: str, options: dict[str, str], value: str, key: str) -> str:
@@ -43,11 +42,6 @@ def _graph_sentence(rating: Rating, name: str) -> str:
     if rating.index is None:
         return "Not rated."
     return f"**{name} {rating.index}.**"
-
-
-def show_outcome() -> None:
-    if said := st.session_state.pop(_SAID, None):
-        st.toast(plain(said), icon=":material/check_circle:")
 
 
 def hazard_form(dataset: str, hazard: Hazard | None) -> None:
@@ -94,12 +88,11 @@ def hazard_form(dataset: str, hazard: Hazard | None) -> None:
 
 
 def _buttons(dataset: str, hazard: Hazard | None, cells: dict[str, str], key: str) -> None:
-    barred = not served.may("edit register")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         why = "Needed to change a rating, or to withdraw" if hazard else "Optional"
         reason = st.text_input("Reason", key=f"{key} reason", placeholder=why)
-        saved = st.button("Save", type="primary", icon=":material/save:", disabled=barred)
-        gone = hazard and st.button("Withdraw", icon=":material/remove:", disabled=barred)
+        saved = button("Save", "edit register", type="primary", icon=":material/save:")
+        gone = hazard and button("Withdraw", "edit register", icon=":material/remove:")
     if not saved and not gone:
         return
     try:
@@ -112,11 +105,10 @@ def _buttons(dataset: str, hazard: Hazard | None, cells: dict[str, str], key: st
             reason=reason,
         )
     except InputError as error:
-        st.error(plain(error), icon=":material/error:")
+        refuse(error)
         return
     st.session_state["hazards saved"] += 1
     did = "Withdrew" if gone else "Saved"
-    st.session_state[_SAID] = f"{did} {written[0].key}." if written else "Nothing changed."
     if written:
         st.query_params.update(view="Hazards", hazard=written[0].key)
-    st.rerun()
+    done(f"{did} {written[0].key}." if written else "Nothing changed.")

@@ -1,41 +1,27 @@
 """Bringing a sheet: its columns are shown, and can be mapped, before anything is saved."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cellwarden.hazards.cells import FIELDS, WORDING
 from cellwarden.hazards.sheets import Sheet, open_sheets
 from cellwarden.media.sources import find_sources
 from cellwarden.media.tables import TABLES
-from cellwarden.media.uploads import named_as_uploaded, save_upload
-from cellwarden_app import served
-from cellwarden_app.widgets.importer import pick_files, start_import
+from cellwarden_app.widgets.files import Brought, pick_files, remembered
+from cellwarden_app.widgets.importer import dataset_name, start_import
 
 _NONE = "(none)"
 _PREVIEWED = 4
 _ACROSS = 6
 
 
-@contextmanager
-def on_disk(uploads: Sequence[UploadedFile], path: str = "") -> Iterator[tuple[list[Path], Path]]:
-    """The files' paths, and a folder to unpack into."""
-    with served.workspace().scratch() as scratch, named_as_uploaded(scratch):
-        saved = [save_upload(scratch, upload.name, upload.getbuffer()) for upload in uploads]
-        yield saved + ([served.server_path(path)] if path else []), scratch
+def first_sheets(brought: Brought) -> list[Sheet]:
+    """Those of the first file, read once."""
 
+    def read() -> list[Sheet]:
+        with brought.first.on_disk() as (paths, scratch):
+            return open_sheets(find_sources(paths, scratch, TABLES).sources[0], {})
 
-def first_sheets(uploads: Sequence[UploadedFile], path: str = "") -> tuple[list[Sheet], str]:
-    """Those of the first file, read once, and a key that stands for the files."""
-    key = " ".join([*(upload.file_id for upload in uploads), path])
-    if st.session_state.get("sheets read", ("",))[0] != key:
-        with on_disk(uploads[:1], "" if uploads else path) as (paths, scratch):
-            sheets = open_sheets(find_sources(paths, scratch, TABLES).sources[0], {})
-        st.session_state["sheets read"] = key, sheets
-    return st.session_state["sheets read"][1], key
+    return remembered("sheets read", brought.key, read)
 
 
 def column_input(sheet: Sheet, field: str, key: str) -> dict[str, str]:
@@ -49,16 +35,17 @@ def column_input(sheet: Sheet, field: str, key: str) -> dict[str, str]:
 def import_form(channel: str, dataset: str, split: str | None) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        uploads, path = pick_files("CSV or Excel files", "A sheet, or a folder or zip of sheets.")
-    name = right.text_input("Dataset name", dataset, help="A new name starts a new register.")
+        brought = pick_files("CSV or Excel files", "A sheet, or a folder or zip of sheets.")
+    with right:
+        name = dataset_name(dataset)
     right.caption(
         "A sheet needs a description, and for training a risk index or S, F, O and A. "
         "Importing it again adds nothing twice. Changed rows are updated, and keep their history."
     )
     as_test = right.checkbox("Keep these hazards for testing only", split == "test")
-    if not uploads and not path:
+    if not brought:
         return
-    sheets, key = first_sheets(uploads, path)
+    sheets, key = first_sheets(brought), brought.key
     options: dict[str, str] = {}
     sheet = max(sheets, key=lambda sheet: len(sheet.columns))
     if len(sheets) > 1:
@@ -77,6 +64,4 @@ def import_form(channel: str, dataset: str, split: str | None) -> None:
     if wordless := not any(options.get(field, field in sheet.columns) for field in WORDING):
         st.warning("Choose the column that has the description.", icon=":material/warning:")
     if st.button("Import", type="primary", icon=":material/upload:", disabled=wordless):
-        start_import(
-            channel, name, uploads, path, split="test" if as_test else None, options=options
-        )
+        start_import(channel, name, brought, split="test" if as_test else None, options=options)

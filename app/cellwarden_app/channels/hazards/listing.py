@@ -3,17 +3,14 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-import streamlit as st
-
 from cellwarden.hazards.consistency import Finding, check_hazards
 from cellwarden.hazards.hazard import Hazard
 from cellwarden.hazards.register import list_hazards
 from cellwarden.prose import counted
-from cellwarden.scoring import Monitor
 from cellwarden.workspace.datasets import Dataset
-from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.navigation import go_to
+from cellwarden_app.widgets.charts import table
 
 _LINE = 22
 
@@ -28,16 +25,6 @@ def findings(dataset: Dataset) -> list[Finding]:
     return check_hazards(hazards(dataset).values())
 
 
-def monitor(run: Run) -> Monitor:
-    """Loaded once for all users. Write through `served.workspace()`, never through its own."""
-    return _monitor(run.name)
-
-
-@lru_cache(2)
-def _monitor(run: str) -> Monitor:
-    return Monitor(served.workspace(), run)
-
-
 def contents(dataset: Dataset) -> str:
     every = hazards(dataset).values()
     machines = len({hazard.machine for hazard in every} - {""})
@@ -48,18 +35,13 @@ def contents(dataset: Dataset) -> str:
 
 def pick_row(rows: list[dict[str, object]], key: str, lines: int = 1) -> int | None:
     """Show rows, of which the one long column is Description. Returns the one clicked in."""
-    state = st.dataframe(
+    return table(
         rows,
-        key=key,
-        hide_index=True,
+        key,
         height="auto" if lines == 1 else "content",
         row_height=None if lines == 1 else _LINE * lines + 12,
-        placeholder="",
-        column_config={"Description": st.column_config.TextColumn(width="large")},
-        on_select="rerun",
-        selection_mode="single-cell",
+        column_config={"Description": {"width": "large"}},
     )
-    return next((row for row, _ in state["selection"]["cells"] if row < len(rows)), None)
 
 
 def row_of(hazard: Hazard) -> dict[str, object]:

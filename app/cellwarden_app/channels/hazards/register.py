@@ -13,10 +13,12 @@ from cellwarden.hazards.register import CHANNEL, Change, hazard_history
 from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.channels.hazards import listing
-from cellwarden_app.channels.hazards.form import hazard_form, show_outcome
+from cellwarden_app.channels.hazards.form import hazard_form
 from cellwarden_app.channels.hazards.importing import import_form
 from cellwarden_app.in_hand import views
 from cellwarden_app.navigation import link
+from cellwarden_app.widgets.actions import download
+from cellwarden_app.widgets.charts import show_rows
 from cellwarden_app.widgets.jobs import show_jobs
 from cellwarden_app.widgets.words import answer, plain
 
@@ -26,13 +28,14 @@ _UNRATED = "Not rated"
 
 def register_view(dataset: Dataset) -> None:
     answer(f"{listing.contents(dataset)} {findings_sentence(listing.findings(dataset))}", dataset)
-    show_outcome()
     shown: dict[str, Callable[[Dataset], None]] = {
         "Hazards": _hazards,
         "Inconsistencies": _inconsistencies,
         "New hazard": lambda own: hazard_form(own.name, None),
         "History": lambda own: _history(hazard_history(served.workspace(), own.name), own),
     }
+    if not served.may("edit register"):
+        del shown["New hazard"]
     with st.container(horizontal=True, vertical_alignment="center"):
         view = views(list(shown))
         st.space("stretch")
@@ -43,6 +46,9 @@ def register_view(dataset: Dataset) -> None:
 
 def start_view() -> None:
     """Where there is no register yet."""
+    if not served.may("edit register"):
+        answer("There is no risk register yet. An engineer can start one.")
+        return
     answer("There is no risk register yet. Import a sheet, or enter the first hazard.")
     show_jobs("import")
     if views(["Import a sheet", "New hazard"]) == "Import a sheet":
@@ -53,13 +59,8 @@ def start_view() -> None:
 
 def downloads(dataset: Dataset) -> None:
     for format_, name in FORMATS.items():
-        st.download_button(
-            name,
-            partial(register_file, served.workspace(), dataset, format_),
-            f"register.{format_}",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        made = partial(register_file, served.workspace(), dataset, format_)
+        download(name, made, f"register.{format_}")
 
 
 def _hazards(dataset: Dataset) -> None:
@@ -87,7 +88,7 @@ def _hazards(dataset: Dataset) -> None:
     if opened := every.get(st.query_params.get("hazard", "")):
         _one(dataset, opened)
     elif rows:
-        st.caption("Click a hazard to edit it and to see its history.")
+        st.caption("Click a hazard to open it, with its history.")
 
 
 def _one(dataset: Dataset, hazard: Hazard) -> None:
@@ -113,7 +114,7 @@ def _history(changes: Sequence[Change], dataset: Dataset | None = None) -> None:
     if dataset:
         listing.linked_rows(dataset, rows, f"history {dataset.version}")
     else:
-        st.dataframe(rows, hide_index=True, column_config={"ID": None})
+        show_rows(rows, column_config={"ID": None})
 
 
 def _inconsistencies(dataset: Dataset) -> None:

@@ -1,7 +1,11 @@
 """The hazards channel's part of each shared page."""
 
-import streamlit as st
+from typing import Any
 
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cellwarden.evaluation.headline import Figure
 from cellwarden.hazards import figures
 from cellwarden.hazards.examples import ENOUGH, FEWEST
 from cellwarden.hazards.paper.figures import cloud_words, word_cloud
@@ -10,11 +14,12 @@ from cellwarden.items import TEST
 from cellwarden.prose import counted
 from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
-from cellwarden_app.channels.hazards import importing, listing
+from cellwarden_app import served
+from cellwarden_app.channels.hazards import importing, inspecting, listing
 from cellwarden_app.channels.hazards.evaluation import evaluation_view
-from cellwarden_app.channels.hazards.inspecting import inspect_view
 from cellwarden_app.channels.hazards.register import downloads, register_view
 from cellwarden_app.channels.views import ChannelViews, View
+from cellwarden_app.in_hand import views
 from cellwarden_app.navigation import link
 from cellwarden_app.widgets.charts import PLOTLY, chart, keys_of
 
@@ -26,7 +31,7 @@ class Views(ChannelViews):
         return listing.contents(dataset)
 
     def cover(self, dataset: Dataset) -> None:
-        figure = figures.index_counts(listing.hazards(dataset).values(), 220)
+        figure = figures.index_counts(listing.hazards(dataset).values(), 190)
         st.plotly_chart(figure, key=f"cover {dataset.id}", config={"staticPlot": True})
 
     def next_step(self, dataset: Dataset, run: Run | None) -> None:
@@ -35,7 +40,7 @@ class Views(ChannelViews):
                 "register", f"Rate {FEWEST} hazards at least, better {ENOUGH}", dataset=dataset.name
             )
         elif run is None:
-            link("train", "Train a model on its ratings", dataset=dataset.name)
+            link("train", "Train a run on its ratings", dataset=dataset.name)
         else:
             link("inspect", "Estimate a new hazard", dataset=dataset.name)
 
@@ -45,7 +50,7 @@ class Views(ChannelViews):
     def dataset_views(self) -> dict[str, View]:
         return {"Ratings and words": _words_view}
 
-    def label(self, dataset: Dataset, heading: st.delta_generator.DeltaGenerator) -> None:
+    def label(self, dataset: Dataset, heading: DeltaGenerator) -> None:
         register_view(dataset)
 
     def holdings(self, dataset: Dataset) -> str:
@@ -59,11 +64,24 @@ class Views(ChannelViews):
         rated = sum(bool(hazard.risk_index) and hazard.split != TEST for hazard in every)
         return counted(rated, "rated hazard") if rated >= FEWEST else None
 
+    def figures(self, report: Any) -> tuple[list[Figure], dict[str, str]]:
+        return report.headline.figures[:-1], {}
+
+    def cautions(self, report: Any) -> list[str]:
+        return [said for said in report.cautions() if not said.startswith("Leak")]
+
     def evaluation(self, run: Run) -> None:
         evaluation_view(run)
 
-    def inspect(self, run: Run) -> None:
-        inspect_view(run)
+    def inspect(self, run: Run, top: DeltaGenerator) -> None:
+        view = views(["A description", "Not yet rated", "New files"])
+        if view == "Not yet rated":
+            self.inspect_own(run, served.datasets()[run.dataset.name], top)
+        else:
+            (inspecting.sheet_view if view == "New files" else inspecting.typed_view)(run, top)
+
+    def inspect_own(self, run: Run, dataset: Dataset, top: DeltaGenerator) -> None:
+        inspecting.unrated_view(run, dataset, top)
 
 
 def _export_view(dataset: Dataset) -> None:

@@ -10,7 +10,6 @@ from pydantic import BaseModel, NonNegativeInt
 from streamlit.delta_generator import DeltaGenerator
 
 from cellwarden.errors import InputError
-from cellwarden.evaluation.splits import grouped
 from cellwarden.items import OK, Item
 from cellwarden.procedure.cutting import cut_recording, end_of, suggest_cuts
 from cellwarden.procedure.cycles import CUTS, Cycle
@@ -24,6 +23,7 @@ from cellwarden_app.channels.procedure import held
 from cellwarden_app.in_hand import pick
 from cellwarden_app.routes import picture_url
 from cellwarden_app.widgets.assets import component
+from cellwarden_app.widgets.held import recordings_of
 from cellwarden_app.widgets.words import answer, plain
 
 _WIDTH = 960
@@ -43,8 +43,7 @@ class _Visit:
 
 
 def editor_view(dataset: Dataset, heading: DeltaGenerator) -> None:
-    workspace, items = served.workspace(), served.items(dataset)
-    recordings = grouped(items.values(), lambda item: item.recording)
+    workspace, recordings = served.workspace(), recordings_of(dataset)
     cycles = held.cycles(dataset)
     first = held.linked(cycles) or next((c for c in cycles if not c.label), None)
     with heading:

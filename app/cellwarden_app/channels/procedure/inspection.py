@@ -1,6 +1,5 @@
 """The Inspect page: one cycle of the dataset, or a new video."""
 
-import tempfile
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,7 +7,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cellwarden.items import TEST
-from cellwarden.media.uploads import named_as_uploaded, save_upload
 from cellwarden.procedure.footage import file_frames, read_cycles
 from cellwarden.procedure.judgement import Judgement, judge_cycle
 from cellwarden.procedure.viewing import Viewing, nearest
@@ -16,28 +14,19 @@ from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.channels.procedure import held
-from cellwarden_app.channels.procedure.player import WIDTH, Drawn, inline, player, sentence
-from cellwarden_app.in_hand import hold, views
+from cellwarden_app.channels.procedure.player import WIDTH, Drawn, player, sentence
+from cellwarden_app.in_hand import hold
 from cellwarden_app.navigation import link
 from cellwarden_app.routes import picture_url
+from cellwarden_app.widgets.assets import inline
+from cellwarden_app.widgets.files import pick_files, remembered
 from cellwarden_app.widgets.words import answer
 
 # A new video's frames travel inside the page, so they are few and small.
 _MOST_INLINE, _INLINE_WIDTH = 200, 480
 
 
-def inspect_view(run: Run) -> None:
-    top, row = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
-    with row:
-        new = views(["Dataset cycles", "A new video"]) != "Dataset cycles"
-    if new:
-        _new_video(run, top)
-    else:
-        _dataset_cycle(run, top, row)
-
-
-def _dataset_cycle(run: Run, top: DeltaGenerator, row: DeltaGenerator) -> None:
-    dataset = served.datasets()[run.dataset.name]
+def cycle_view(run: Run, dataset: Dataset, top: DeltaGenerator) -> None:
     cycles = held.cycles(dataset)
     outcomes = {outcome.name: outcome for outcome in held.outcomes(run.name)}
     telling = sorted(outcomes.values(), key=lambda outcome: (outcome.right, not outcome.unsafe))
@@ -49,14 +38,13 @@ def _dataset_cycle(run: Run, top: DeltaGenerator, row: DeltaGenerator) -> None:
     def changed() -> None:
         hold("frame", str(cycles[st.session_state["cycle"]].frames[0].id))
 
-    with row:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         at = st.selectbox(
             "Cycle",
             range(len(cycles)),
             format_func=lambda at: " · ".join(cycles[at].row().values()),
             key="cycle",
             on_change=changed,
-            label_visibility="collapsed",
             width=460,
         )
         cycle = cycles[at]
@@ -92,30 +80,20 @@ def _viewed(run: str, dataset: Dataset, at: int, known: str | None) -> tuple[Vie
     return viewing, Drawn.of(viewing, shown, next(read_cycles(media, [cycle], model.fps)))
 
 
-def _new_video(run: Run, top: DeltaGenerator) -> None:
-    left, right = st.columns(2)
-    upload = left.file_uploader("Upload the video of one cycle")
-    path = right.text_input("Or a file on this machine").strip()
-    if not upload and not path:
+def new_video_view(run: Run, top: DeltaGenerator) -> None:
+    if not (brought := pick_files("the video of one cycle", several=False).first):
         with top:
             answer("Bring the video of one cycle to see this run's verdict. Nothing is imported.")
         return
-    asked = run.id, upload.file_id if upload else path
-    if st.session_state.get("new cycle", [None])[0] != asked:
-        with (
-            st.spinner("Judging the cycle"),
-            tempfile.TemporaryDirectory() as scratch,
-            named_as_uploaded(Path(scratch)),
-        ):
-            if upload:
-                file = save_upload(Path(scratch), upload.name, upload.getbuffer())
-            else:
-                file = served.server_path(path)
-            st.session_state["new cycle"] = asked, *_judged_file(run, file)
-    _, viewing, drawn, times, pictures = st.session_state["new cycle"]
+
+    def judge() -> tuple[Viewing, Drawn, list[float], list[str]]:
+        with st.spinner("Judging the cycle"), brought.on_disk() as (paths, _):
+            return _judged_file(run, paths[0])
+
+    viewing, drawn, times, pictures = remembered("new cycle", (run.id, brought.key), judge)
     with top:
         answer(sentence(viewing))
-    player(viewing, drawn, upload.name if upload else path, times, pictures)
+    player(viewing, drawn, brought.path or brought.uploads[0].name, times, pictures)
 
 
 def _judged_file(run: Run, file: Path) -> tuple[Viewing, Drawn, list[float], list[str]]:

@@ -1,6 +1,5 @@
 """A judged cycle beside its reference, with its score curve, step bar and strips."""
 
-import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -12,13 +11,9 @@ from cellwarden.procedure.footage import Frames
 from cellwarden.procedure.steps import step_at
 from cellwarden.procedure.viewing import Viewing
 from cellwarden_app.routes import picture_url
-from cellwarden_app.widgets.assets import component
+from cellwarden_app.widgets.assets import component, inline
 
 WIDTH = 640
-
-
-def inline(picture: Picture, width: int = WIDTH) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(to_jpeg(shrink(picture, width))).decode()}"
 
 
 @dataclass(frozen=True)
@@ -32,7 +27,7 @@ class Drawn:
     def of(cls, viewing: Viewing, shown: Picture, frames: Frames) -> Self:
         columns = viewing.strip(frames)
         return cls(
-            inline(viewing.with_heat(shrink(shown, WIDTH))),
+            inline(viewing.with_heat(shrink(shown, WIDTH)), WIDTH),
             [(c.time_s, [*map(to_jpeg, (c.actual, c.predicted, c.difference))]) for c in columns],
         )
 

@@ -1,6 +1,7 @@
 """The Evaluate and Compare pages."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cellwarden.procedure import figures
 from cellwarden.procedure.convlstm.settings import AHEAD, LOSS
@@ -13,9 +14,8 @@ from cellwarden_app import served
 from cellwarden_app.channels.procedure import held
 from cellwarden_app.navigation import go_to, link
 from cellwarden_app.widgets.charts import PLOTLY, chart, table
-from cellwarden_app.widgets.jobs import launch, show_jobs, step
-from cellwarden_app.widgets.lineup import figure_cards
-from cellwarden_app.widgets.words import answer, plain
+from cellwarden_app.widgets.jobs import job_button, show_jobs, step
+from cellwarden_app.widgets.words import answer
 
 
 def evaluation_view(run: Run) -> None:
@@ -30,12 +30,9 @@ def evaluation_view(run: Run) -> None:
             split="test",
         )
         return
-    figure_cards([figure for figure in report.headline.figures if figure.value is not None])
-    for caution in report.cautions():
-        st.caption(plain(caution))
     left, right = st.columns(2, gap="large")
     with left:
-        st.markdown("**Confusion matrix**")
+        st.markdown("**Cycles, by label and verdict**")
         cells = chart(figures.confusion_matrix(outcomes, labels), f"confusion {run.id}")
     with right:
         st.markdown("**Error rate by type**")
@@ -48,8 +45,8 @@ def evaluation_view(run: Run) -> None:
         {
             "Cycle": outcome.name,
             "Verdict": "right" if outcome.right else "WRONG",
-            "Labelled": label_name(outcome.label) + _since(outcome.fault_s),
-            "Called": (outcome.fault or "Ok") + _since(outcome.at_s),
+            "Labelled": label_name(outcome.label, "procedure") + _since(outcome.fault_s),
+            "Judged": (outcome.fault or "Ok") + _since(outcome.at_s),
             "Score": round(outcome.score, 2),
         }
         for outcome in listed
@@ -66,8 +63,7 @@ def _since(time_s: float | None) -> str:
     return "" if time_s is None else f" from {time_s:.1f} s"
 
 
-def spans_view(dataset: Dataset) -> None:
-    top = st.container()
+def spans_view(dataset: Dataset, top: DeltaGenerator) -> None:
     busy = show_jobs("spans", "train", "demo", quiet=True)
     spans = list_spans(served.workspace(), dataset.name)
     with top:
@@ -79,10 +75,8 @@ def spans_view(dataset: Dataset) -> None:
             column.plotly_chart(figures.span_curves(spans.runs, curve, x), key=x, config=PLOTLY)
         if (row := table(spans.rows(), f"spans {dataset.id}")) is not None:
             go_to("inspect", run=spans.runs[row].name)
-    if not busy and served.may("spans"):
+    if not busy:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             minutes = st.number_input("Minutes for each", 0.1, 10_000.0, 3.0, 1.0, "%g", width=160)
-            if st.button("Train 30, 50 and 70 frames", type="primary"):
-                launch(
-                    f"Spans of {dataset.name}", step("spans", dataset=dataset.name, minutes=minutes)
-                )
+            work = step("spans", dataset=dataset.name, minutes=minutes)
+            job_button("Train 30, 50 and 70 frames", f"Spans of {dataset.name}", work)

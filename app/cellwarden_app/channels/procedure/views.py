@@ -5,7 +5,7 @@ from collections import Counter
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cellwarden.items import LEARNING_SPLITS, OK, TEST, TRAIN, VAL
+from cellwarden.items import LEARNING_SPLITS, OK
 from cellwarden.procedure.judgement import FEWEST_CYCLES
 from cellwarden.prose import counted
 from cellwarden.workspace.datasets import Dataset
@@ -13,17 +13,17 @@ from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.channels.procedure import held
 from cellwarden_app.channels.procedure.editor import editor_view
-from cellwarden_app.channels.procedure.inspection import inspect_view
+from cellwarden_app.channels.procedure.inspection import cycle_view, new_video_view
 from cellwarden_app.channels.procedure.results import evaluation_view, spans_view
 from cellwarden_app.channels.views import ChannelViews, View
 from cellwarden_app.in_hand import views
-from cellwarden_app.navigation import go_to, link
-from cellwarden_app.widgets.charts import table
-from cellwarden_app.widgets.importer import pick_files, start_import
+from cellwarden_app.navigation import go_to, link, may_open
+from cellwarden_app.widgets.charts import show_rows, table
+from cellwarden_app.widgets.files import pick_files
+from cellwarden_app.widgets.importer import dataset_name, import_form_key, pick_split, start_import
 from cellwarden_app.widgets.mask_editor import mask_view
 
 _FOLDERS, _CORRECT, _FAULT = "As its folders say, else not labelled", "Correct work", "A fault"
-_AUTOMATIC = "As its folders say, else by cycle"
 
 
 class Views(ChannelViews):
@@ -47,24 +47,21 @@ class Views(ChannelViews):
             link("label", wanted, dataset=dataset.name)
 
     def import_form(self, channel: str, dataset: str, split: str | None) -> None:
-        with st.form(f"import {st.session_state.get('imports', 0)}", border=False):
+        with st.form(import_form_key(), border=False):
             left, right = st.columns(2, gap="large")
             with left:
                 layout = "Folders may be laid out as [SPLIT/]LABEL/…: train/ok, test/missing."
-                uploads, path = pick_files("videos or zips", layout)
-            name = left.text_input("Dataset name", dataset, help="A new name makes a new dataset.")
+                brought = pick_files("videos or zips", layout)
+                name = dataset_name(dataset)
             shows = right.radio("The videos show", [_FOLDERS, _CORRECT, _FAULT])
             fault = right.text_input("Type of fault", "missing", help="For videos of a fault.")
-            splits = [_AUTOMATIC, TRAIN, VAL, TEST]
-            chosen = right.selectbox("Split", splits, splits.index(split) if split in splits else 0)
+            with right:
+                split = pick_split(split, "cycle")
             right.caption("One video a cycle, or a long recording to cut on the Label page.")
             if not st.form_submit_button("Import", type="primary", icon=":material/upload:"):
                 return
-        label, split = (
-            {_CORRECT: OK, _FAULT: fault}.get(shows),
-            None if chosen == _AUTOMATIC else chosen,
-        )
-        start_import(channel, name, uploads, path, label=label, split=split)
+        label = {_CORRECT: OK, _FAULT: fault}.get(shows)
+        start_import(channel, name, brought, label=label, split=split)
 
     def dataset_views(self) -> dict[str, View]:
         return {"Cycles": _cycles_view, **super().dataset_views(), "Mask": mask_view}
@@ -79,24 +76,28 @@ class Views(ChannelViews):
             for number, own in enumerate(sequences, 1)
         ]
         if rows:
-            st.dataframe(rows, hide_index=True)
+            show_rows(rows)
 
     def evaluation(self, run: Run) -> None:
         evaluation_view(run)
 
-    def inspect(self, run: Run) -> None:
-        inspect_view(run)
+    def inspect_own(self, run: Run, dataset: Dataset, top: DeltaGenerator) -> None:
+        cycle_view(run, dataset, top)
 
-    def compare(self, dataset: Dataset, runs: list[Run]) -> None:
+    def inspect_new(self, run: Run, top: DeltaGenerator) -> None:
+        new_video_view(run, top)
+
+    def compare(self, dataset: Dataset, runs: list[Run], top: DeltaGenerator) -> None:
         if views(["Runs", "Prediction spans"]) == "Runs":
-            super().compare(dataset, runs)
+            super().compare(dataset, runs, top)
         else:
-            spans_view(dataset)
+            spans_view(dataset, top)
 
 
 def _cycles_view(dataset: Dataset) -> None:
     cycles = held.cycles(dataset)
     if (row := table([cycle.row() for cycle in cycles], f"cycles {dataset.id}")) is not None:
         cycle = cycles[row]
-        go_to("label", dataset=dataset.name, recording=cycle.recording, frame=cycle.frames[0].id)
-    st.caption("Click a cycle to watch, cut or label it.")
+        to = "label" if may_open("label") else "inspect"
+        go_to(to, dataset=dataset.name, recording=cycle.recording, frame=cycle.frames[0].id)
+    st.caption("Click a cycle to open it.")

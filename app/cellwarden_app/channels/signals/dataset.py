@@ -11,6 +11,7 @@ from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.channels.signals import held
 from cellwarden_app.navigation import link
+from cellwarden_app.widgets.actions import button, submit
 from cellwarden_app.widgets.charts import PLOTLY, table
 from cellwarden_app.widgets.words import plain
 
@@ -24,7 +25,7 @@ def recordings_view(dataset: Dataset) -> None:
         st.markdown(f"**{plain(stretch.name)}**", width="stretch")
         link("label", "Label its intervals", dataset=dataset.name, recording=stretch.name)
         for split in (TRAIN, VAL, TEST):
-            if split != stretch.item.split and st.button(f"Move to {split}"):
+            if split != stretch.item.split and button(f"Move to {split}", "split"):
                 cellwarden.move_recording(served.workspace(), dataset.name, stretch.name, split)
                 st.rerun()
     figure = trace_figure(held.recording(stretch, held.sensors(dataset)), 0, stretch.rows)
@@ -39,6 +40,6 @@ def sensors_view(dataset: Dataset) -> None:
     with st.form(f"sensors {dataset.id} {dataset.version}", border=False):
         chosen = st.multiselect("Columns taken as sensors", offered, held.sensors(dataset))
         st.caption("Any column of numbers that every table has. Trained runs keep their own.")
-        if st.form_submit_button("Save", type="primary"):
+        if submit("Save", "choose sensors", type="primary"):
             choose_sensors(served.workspace(), dataset.name, chosen)
             st.rerun()

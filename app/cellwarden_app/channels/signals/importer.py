@@ -1,20 +1,19 @@
 """The form that brings sensor tables in, with a preview of their columns."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from cellwarden.items import OK, TEST, TRAIN, VAL
-from cellwarden.media.uploads import named_as_uploaded, save_upload, without_folder
+from cellwarden.items import OK
+from cellwarden.media.uploads import without_folder
 from cellwarden.signals.clock import UNITS
 from cellwarden.signals.columns import NONE, Choices, classify
 from cellwarden.signals.importing import describe
 from cellwarden.signals.reading import ANOMALY, Sheet, preview
 from cellwarden_app import served
 from cellwarden_app.channels.signals import held
-from cellwarden_app.widgets.importer import pick_files, start_import
+from cellwarden_app.widgets.files import Brought, pick_files, remembered
+from cellwarden_app.widgets.importer import dataset_name, pick_split, start_import
 from cellwarden_app.widgets.words import plain
 
 _SHOWS = {
@@ -22,38 +21,30 @@ _SHOWS = {
     "Normal work": OK,
     "Unusual movement throughout": ANOMALY,
 }
-_AUTOMATIC = "As their folders say, else by repetition"
 
 
 def table_form(channel: str, dataset: str, split: str | None) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        uploads, path = pick_files(
+        brought = pick_files(
             "CSV or Excel tables, or zips",
             "Folders and names may say who did what: train/p01/lift_rep2.csv.",
         )
-    name = right.text_input("Dataset name", dataset, help="A new name makes a new dataset.")
-    shows = right.radio("The tables show", list(_SHOWS))
-    splits = [_AUTOMATIC, TRAIN, VAL, TEST]
-    chosen = right.selectbox("Split", splits, splits.index(split) if split in splits else 0)
-    options = _columns(*_first_table(uploads, path), name) if uploads or path else {}
+    with right:
+        name = dataset_name(dataset)
+        shows = st.radio("The tables show", list(_SHOWS))
+        split = pick_split(split, "repetition")
+    options = {}
+    if first := brought.first:
+        options = _columns(*remembered("previewed", first.key, lambda: _preview(first)), name)
     if st.button("Import", type="primary", icon=":material/upload:"):
-        split = None if chosen == _AUTOMATIC else chosen
-        start_import(
-            channel, name, uploads, path, label=_SHOWS[shows], split=split, options=options
-        )
+        start_import(channel, name, brought, label=_SHOWS[shows], split=split, options=options)
 
 
-def _first_table(uploads: Sequence[UploadedFile], path: str) -> tuple[Sheet, str]:
-    asked = path or uploads[0].file_id
-    if st.session_state.get("previewed", [None])[0] != asked:
-        with served.workspace().scratch() as scratch, named_as_uploaded(scratch):
-            if path:
-                sheet = preview(served.server_path(path))
-            else:
-                sheet = preview(save_upload(scratch, uploads[0].name, uploads[0].getbuffer()))
-            st.session_state["previewed"] = asked, sheet, without_folder(sheet.name, scratch)
-    return st.session_state["previewed"][1:]
+def _preview(brought: Brought) -> tuple[Sheet, str]:
+    with brought.on_disk() as (paths, scratch):
+        sheet = preview(paths[0])
+        return sheet, without_folder(sheet.name, scratch)
 
 
 def _columns(sheet: Sheet, shown: str, dataset: str) -> dict[str, Any]:

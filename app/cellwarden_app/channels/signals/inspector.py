@@ -6,16 +6,17 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cellwarden.media.uploads import named_as_uploaded, save_upload, without_folder
+from cellwarden.media.uploads import without_folder
 from cellwarden.signals.figures import cause_bars
 from cellwarden.signals.scoring import read_rows, setup_of, watch
 from cellwarden.signals.stretches import Stretch
 from cellwarden.signals.traces import Trace, axis_of, trace_figure
+from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.channels.signals import held
-from cellwarden_app.in_hand import views
 from cellwarden_app.widgets.charts import PLOTLY
+from cellwarden_app.widgets.files import Brought, pick_files, remembered
 from cellwarden_app.widgets.words import answer
 
 _MOST_LISTED = 200
@@ -28,50 +29,35 @@ def _trace(run: str, stretch: Stretch) -> Trace:
     return Trace.of(recording, watch(monitor).judge(recording), monitor.rule)
 
 
-def inspect_view(run: Run) -> None:
-    top = st.container()
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    with row:
-        own = views(["Dataset recordings", "New tables"]) == "Dataset recordings"
-    if not own:
-        _new_tables(run, top)
-        return
-    dataset = served.datasets()[run.dataset.name]
-    with row:
-        stretch = held.pick_stretch(dataset)
+def recording_view(run: Run, dataset: Dataset, top: DeltaGenerator) -> None:
+    stretch = held.pick_stretch(dataset)
     trace = _trace(run.name, stretch)
     with top:
         answer(trace.summary, dataset)
     _show(trace, f"{run.id} {stretch.item.id}")
 
 
-def _new_tables(run: Run, top: DeltaGenerator) -> None:
-    left, right = st.columns([3, 2])
-    uploads = left.file_uploader("Upload CSV or Excel tables", accept_multiple_files=True)
-    path = right.text_input("Or a file or folder on this machine").strip()
-    if not uploads and not path:
+def new_tables_view(run: Run, top: DeltaGenerator) -> None:
+    if not (brought := pick_files("CSV or Excel tables, or zips")):
         with top:
             answer("Bring a table to see this run's verdicts. Nothing is imported.")
         return
-    asked = run.id, [upload.file_id for upload in uploads], path
-    if st.session_state.get("judged tables", [None])[0] != asked:
-        monitor = served.viewer(run.name).monitor
-        with served.workspace().scratch() as scratch, named_as_uploaded(scratch):
-            paths = [save_upload(scratch, upload.name, upload.getbuffer()) for upload in uploads]
-            found = read_rows(monitor, paths + ([served.server_path(path)] if path else []))
-        traces = {
-            without_folder(r.name, scratch)
-            + f", from row {r.first_row}" * bool(r.first_row): Trace.of(
-                r, watch(monitor).judge(r), monitor.rule
-            )
-            for r in found
-        }
-        st.session_state["judged tables"] = asked, traces
-    traces = st.session_state["judged tables"][1]
-    name = right.selectbox("Table", list(traces))
+    traces = remembered("judged tables", (run.id, brought.key), lambda: _judged(run, brought))
+    name = st.selectbox("Table", list(traces), width=380)
     with top:
         answer(traces[name].summary)
-    _show(traces[name], f"{asked} {name}")
+    _show(traces[name], f"{run.id} {brought.key} {name}")
+
+
+def _judged(run: Run, brought: Brought) -> dict[str, Trace]:
+    monitor, traces = served.viewer(run.name).monitor, {}
+    with st.spinner("Judging the rows"), brought.on_disk() as (paths, scratch):
+        for rows in read_rows(monitor, paths):
+            name = without_folder(rows.name, scratch)
+            name += f", from row {rows.first_row}" * bool(rows.first_row)
+            name += f" ({len(traces) + 1})" * (name in traces)
+            traces[name] = Trace.of(rows, watch(monitor).judge(rows), monitor.rule)
+    return traces
 
 
 @st.fragment

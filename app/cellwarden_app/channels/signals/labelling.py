@@ -1,8 +1,5 @@
 """Labelling intervals on the studio's timeline, below the sensors' traces."""
 
-import base64
-from typing import Any
-
 import numpy as np
 import streamlit as st
 
@@ -15,7 +12,7 @@ from cellwarden.signals.traces import MOST_LANES, axis_of, extremes, in_lanes
 from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.channels.signals import held
-from cellwarden_app.widgets.assets import component
+from cellwarden_app.widgets.assets import component, packed
 from cellwarden_app.widgets.words import answer
 
 # Beyond this a step of the timeline is several rows, until the user narrows the rows shown.
@@ -50,9 +47,9 @@ def label_view(dataset: Dataset, stretch: Stretch) -> None:
             data={
                 "sensors": recording.sensors,
                 # 255 stands for a missing value.
-                "lanes": _packed(np.nan_to_num(lanes * 254, nan=255), "u1"),
-                "rows": _packed([*start + starts, min(end, stretch.rows)], "<u4"),
-                "clock": _packed(clock[start + starts], "<f8"),
+                "lanes": packed(np.nan_to_num(lanes * 254, nan=255), "u1"),
+                "rows": packed([*start + starts, min(end, stretch.rows)], "<u4"),
+                "clock": packed(clock[start + starts], "<f8"),
                 "unit": "" if title == "Row" else " s",
                 "labels": labels,
                 "colours": [VERMILION, *COLOURS],
@@ -63,10 +60,6 @@ def label_view(dataset: Dataset, stretch: Stretch) -> None:
             key=key,
             on_strokes_change=lambda: _save(dataset, stretch, key),
         )
-
-
-def _packed(values: Any, kind: str) -> str:
-    return base64.b64encode(np.asarray(values).astype(kind).tobytes()).decode()
 
 
 def _save(dataset: Dataset, stretch: Stretch, key: str) -> None:

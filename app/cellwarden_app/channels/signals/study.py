@@ -9,7 +9,7 @@ from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.channels.signals import held
 from cellwarden_app.widgets.charts import PLOTLY
-from cellwarden_app.widgets.jobs import launch, show_jobs, step
+from cellwarden_app.widgets.jobs import job_button, show_jobs, step
 from cellwarden_app.widgets.words import plain
 
 
@@ -30,9 +30,9 @@ def study_view(dataset: Dataset) -> None:
         at = unusual.index(found.recording) if found and found.recording in unusual else 0
         hidden = st.selectbox("Recording to hide", unusual, at, width=340)
         share = st.number_input("Rows to flag (%)", 0.1, 50.0, 5.0, 1.0, "%g", width=150) / 100
-        if st.button("Run the study", type="secondary" if study else "primary", disabled=busy):
-            work = step("study sensors", dataset=dataset.name, recording=hidden, share=share)
-            launch(f"Study {dataset.name}", work)
+        work = step("study sensors", dataset=dataset.name, recording=hidden, share=share)
+        kind = "secondary" if study else "primary"
+        job_button("Run the study", f"Study {dataset.name}", work, type=kind, disabled=busy)
     if not study:
         return
     left, right = st.columns([2, 3], gap="large")

@@ -1,6 +1,9 @@
 """The part that sensor tables have in each shared page."""
 
+from typing import Any
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cellwarden.items import LEARNING_SPLITS
 from cellwarden.prose import counted
@@ -13,7 +16,7 @@ from cellwarden_app.channels.signals import held
 from cellwarden_app.channels.signals.dataset import recordings_view, sensors_view
 from cellwarden_app.channels.signals.evaluation import evaluation_view
 from cellwarden_app.channels.signals.importer import table_form
-from cellwarden_app.channels.signals.inspector import inspect_view
+from cellwarden_app.channels.signals.inspector import new_tables_view, recording_view
 from cellwarden_app.channels.signals.labelling import label_view
 from cellwarden_app.channels.signals.study import study_view
 from cellwarden_app.channels.views import ChannelViews, View
@@ -41,7 +44,7 @@ class Views(ChannelViews):
         ):
             recording = held.recording(stretch, held.sensors(dataset)[:_COVER_SENSORS])
             figure = trace_figure(recording, 0, min(len(recording), 2000))
-            figure.update_layout(showlegend=False)
+            figure.update_layout(showlegend=False, height=190)
             st.plotly_chart(figure, key=f"cover {dataset.id}", config={"staticPlot": True})
 
     def import_form(self, channel: str, dataset: str, split: str | None) -> None:
@@ -50,7 +53,7 @@ class Views(ChannelViews):
     def dataset_views(self) -> dict[str, View]:
         return {"Recordings": recordings_view, "Sensors": sensors_view, "Study": study_view}
 
-    def label(self, dataset: Dataset, heading: st.delta_generator.DeltaGenerator) -> None:
+    def label(self, dataset: Dataset, heading: DeltaGenerator) -> None:
         with heading:
             stretch = held.pick_stretch(dataset)
         label_view(dataset, stretch)
@@ -69,8 +72,15 @@ class Views(ChannelViews):
         rows = sum(s.rows - s.unusual_rows for s in taught if s not in kept_back)
         return counted(rows, "normal row") if rows else None
 
+    def cautions(self, report: Any) -> list[str]:
+        # The criteria say that, and for the limits that are in force.
+        return [said for said in report.doubts if not said.startswith("Not enough evidence")]
+
     def evaluation(self, run: Run) -> None:
         evaluation_view(run)
 
-    def inspect(self, run: Run) -> None:
-        inspect_view(run)
+    def inspect_own(self, run: Run, dataset: Dataset, top: DeltaGenerator) -> None:
+        recording_view(run, dataset, top)
+
+    def inspect_new(self, run: Run, top: DeltaGenerator) -> None:
+        new_tables_view(run, top)

@@ -17,12 +17,12 @@ from cellwarden.workspace.datasets import Dataset
 from cellwarden.workspace.originals import temperatures
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
-from cellwarden_app.in_hand import held, hold
+from cellwarden_app.in_hand import hold
 from cellwarden_app.navigation import link
 from cellwarden_app.routes import FULL
-from cellwarden_app.widgets.charts import PLOTLY
-from cellwarden_app.widgets.inspector import pick_frame
-from cellwarden_app.widgets.words import answer, place_of, plain
+from cellwarden_app.widgets.charts import PLOTLY, show_rows
+from cellwarden_app.widgets.inspector import caption_of, frame_in_hand, pick_frame
+from cellwarden_app.widgets.words import answer
 
 Celsius = NDArray[np.floating] | None
 
@@ -32,7 +32,7 @@ def frames_view(
 ) -> None:
     workspace = served.workspace()
     items = served.items(dataset)
-    if (held("frame") or "") not in map(str, items):
+    if frame_in_hand(dataset) is None:
         busiest = max(items.values(), key=lambda i: (i.split == TEST, len(boxes.get(i.id, ()))))
         hold("frame", str(busiest.id))
     frames, at = pick_frame(dataset, run)
@@ -42,7 +42,12 @@ def frames_view(
         answer(inspecting.sentence(seen), dataset)
     picture, truth = workspace.media.picture(frame.sha256), Boxes.drawn(boxes.get(frame.id, ()))
     _show(
-        run, picture, seen, _caption(frame), temperatures(workspace, dataset, frame.sha256), truth
+        run,
+        picture,
+        seen,
+        caption_of(frame, dataset.channel),
+        temperatures(workspace, dataset, frame.sha256),
+        truth,
     )
 
 
@@ -53,7 +58,7 @@ def unjudged_view(dataset: Dataset, frame: Item, boxes: Sequence[Box]) -> None:
     figure = figures.frame_figure(picture, (frame.width, frame.height), celsius)
     figures.add_labels(figure, Boxes.drawn(boxes))
     st.plotly_chart(figure, config=PLOTLY)
-    st.caption(_caption(frame) + _degrees(celsius))
+    st.caption(caption_of(frame, dataset.channel) + _degrees(celsius))
 
 
 def show_new(run: Run, picture: Picture, verdict: Verdict, caption: str) -> None:
@@ -64,10 +69,6 @@ def show_new(run: Run, picture: Picture, verdict: Verdict, caption: str) -> None
 def sentence_of(run: Run, verdict: Verdict) -> str:
     assert isinstance(verdict, Sighting)
     return inspecting.sentence(verdict)
-
-
-def _caption(frame: Item) -> str:
-    return plain(f"{place_of(frame)} · {frame.split} · {frame.name}")
 
 
 def _degrees(celsius: Celsius) -> str:
@@ -81,12 +82,12 @@ def _show(
     figure = figures.frame_figure(shrink(picture, FULL), seen.size, celsius)
     figures.add_labels(figure, truth)
     figures.add_sighting(figure, seen, layout)
-    left, right = st.columns(2)
+    left, right = st.columns([5, 4])
     left.plotly_chart(figure, config=PLOTLY)
     left.caption(f"{caption} · judged in {seen.ms:.0f} ms{_degrees(celsius)}")
     with right:
         if rows := inspecting.box_rows(seen, celsius):
-            st.dataframe(rows, hide_index=True)
+            show_rows(rows)
         st.caption(f"A box counts from a confidence of {run.record.rule.threshold:g}.")
         drawn = "Change the floor and zones" if layout.floor else "Mark the floor, to get metres"
         link("datasets", drawn, dataset=run.dataset.name, view="Floor and zones")

@@ -4,16 +4,25 @@ import streamlit as st
 
 import cellwarden
 from cellwarden.errors import InputError
+from cellwarden.thermal import figures
 from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.routes import FULL, picture_url
 from cellwarden_app.widgets.assets import component
+from cellwarden_app.widgets.charts import PLOTLY
 from cellwarden_app.widgets.words import plain
 
 
 def layout_view(dataset: Dataset) -> None:
     layout = cellwarden.get_layout(served.workspace(), dataset.name)
     frame = next(iter(served.items(dataset).values()))
+    if not served.may("set layout"):
+        st.markdown(plain(layout.describe()))
+        picture = served.workspace().media.picture(frame.sha256)
+        figure = figures.frame_figure(picture, size := (frame.width, frame.height))
+        figures.add_zones(figure, layout, size)
+        st.plotly_chart(figure, config=PLOTLY)
+        return
     left, right = st.columns([5, 2])
     with left:
         saved = component("layout_editor")(

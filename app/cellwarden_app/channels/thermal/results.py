@@ -14,30 +14,25 @@ from cellwarden.thermal.results import from_table
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
 from cellwarden_app.in_hand import views
-from cellwarden_app.navigation import go_to
-from cellwarden_app.widgets.charts import PLOTLY, chart
+from cellwarden_app.navigation import go_to, link
+from cellwarden_app.widgets.charts import PLOTLY, chart, show_rows
 from cellwarden_app.widgets.gallery import gallery
-from cellwarden_app.widgets.jobs import launch, show_jobs, step
-from cellwarden_app.widgets.lineup import figure_cards
+from cellwarden_app.widgets.jobs import job_button, show_jobs, step
 from cellwarden_app.widgets.words import plain
-
-_MOST_LEAKS_SHOWN = 5
 
 
 def results_view(run: Run) -> None:
     report: Report = served.report(run.name)
-    figure_cards([figure for figure in report.headline.figures if figure.value is not None])
-    if report.leaks:
-        listed = "".join(f"\n- {plain(leak)}" for leak in report.leaks[:_MOST_LEAKS_SHOWN])
-        st.warning(f"The test is not independent, so these figures may be too good.{listed}")
     if report.mean:
         shown = {
             "Classes": _classes,
             "Missed people": _misses,
             "Random split": _random_split,
-            "Clever Hans": _clever_hans,
+            "Watermarks (Clever Hans)": _clever_hans,
         }
         shown[views(list(shown))](run, report)
+    else:
+        link("label", "Draw boxes on its test frames", dataset=run.dataset.name)
 
 
 @served.until_changed
@@ -50,11 +45,11 @@ def _ranked(run: str) -> tuple[dict[str, Ranking], list[int]]:
 def _classes(run: Run, report: Report) -> None:
     for item in chart(figures.pr_curves(*_ranked(run.name), report.cut), f"curves {run.id}")[:1]:
         go_to("inspect", run=run.name, frame=item)
-    st.dataframe(report.rows(), hide_index=True)
+    show_rows(report.rows())
     st.caption(
-        f"AP is COCO's; the paper's takes 11 points. Click a curve to open a frame. {report.times} "
-        f"An intrusion is a stretch in which the labelled boxes would stop the line. "
-        f"{plain(report.layout.describe())}"
+        "Click a curve to open a frame. Average precision (AP) is COCO's; the paper's takes 11 "
+        f"points. {report.times} An intrusion is a stretch in which the labelled boxes would stop "
+        f"the line. {plain(report.layout.describe())}"
     )
 
 
@@ -71,7 +66,7 @@ def _misses(run: Run, report: Report) -> None:
     frames = [items[item] for item in wanted if item in items]
     which = " or ".join(group.group for group in chosen)
     st.caption(
-        f"{counted(len(frames), 'frame')} with a person missed at the cut of {report.cut:g}"
+        f"{counted(len(frames), 'frame')} with a person missed at the threshold of {report.cut:g}"
         + (f": {which}." if chosen else ". Click a bar to see only its own.")
     )
     gallery(run.dataset, frames, f"missed {which}", run=run.name, per_page=10)
@@ -83,14 +78,14 @@ def _random_split(run: Run, report: Report) -> None:
     trial = latest_paper_split(served.workspace(), run)
     rows = [{"Split": "By recording, or as brought"} | report.mean.row()]
     rows += [{"Split": "At random, as in the paper"} | trial.random.row()] if trial else []
-    st.dataframe(rows, hide_index=True)
+    show_rows(rows)
     st.caption(
         "The paper deals frames at random, 70% to 30%, so near copies land on both sides. Go by "
         "the first row. For the second, a model with this run's settings is trained and discarded."
     )
     label = f"Train on a random split (about {duration(run.record.seconds)})"
-    if not trial and not busy and st.button(label, type="primary"):
-        launch(f"Random split of {run.name}", step("paper split", run=run.name))
+    if not trial and not busy:
+        job_button(label, f"Random split of {run.name}", step("paper split", run=run.name))
 
 
 def _clever_hans(run: Run, report: Report) -> None:
@@ -110,14 +105,15 @@ def _clever_hans(run: Run, report: Report) -> None:
         how = st.radio("Removal", list(ways), list(ways).index(last.how), ways.get, horizontal=True)
         region = [edge / 100 for edge in (across[0], down[0], across[1], down[1])]
         removal = Removal.of(region, how)
-        if not busy and st.button("Evaluate without it", type="primary"):
-            launch(
+        if not busy:
+            job_button(
+                "Evaluate without it",
                 f"Clever Hans test of {run.name}",
                 step("clever hans", run=run.name, region=region, how=how),
             )
         if test:
             st.markdown(f"**{plain(test.summary)}**")
-            st.dataframe(test.rows(), hide_index=True)
+            show_rows(test.rows())
     items = served.items(served.datasets()[run.dataset.name]).values()
     frame = next((item for item in items if item.split == TEST), next(iter(items)))
     size = frame.width, frame.height

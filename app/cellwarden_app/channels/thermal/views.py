@@ -1,13 +1,10 @@
 """The thermal channel's part of each shared page."""
 
-from functools import lru_cache
+from streamlit.delta_generator import DeltaGenerator
 
-import streamlit as st
-
-from cellwarden.items import LEARNING_SPLITS, Box, Item
+from cellwarden.items import LEARNING_SPLITS, Item
 from cellwarden.prose import counted
 from cellwarden.workspace.datasets import Dataset
-from cellwarden.workspace.labels import list_boxes
 from cellwarden.workspace.originals import GREY_RANGES
 from cellwarden.workspace.runs import Run
 from cellwarden_app import served
@@ -15,14 +12,9 @@ from cellwarden_app.channels.thermal import inspector
 from cellwarden_app.channels.thermal.layout_editor import layout_view
 from cellwarden_app.channels.thermal.results import results_view
 from cellwarden_app.channels.views import ChannelViews, View
-from cellwarden_app.in_hand import views
 from cellwarden_app.navigation import link
+from cellwarden_app.widgets.held import boxes_of
 from cellwarden_app.widgets.new_footage import new_footage_view
-
-
-@lru_cache(3)
-def _boxes(dataset: Dataset) -> dict[int, tuple[Box, ...]]:
-    return list_boxes(served.workspace(), dataset)
 
 
 class Views(ChannelViews):
@@ -37,7 +29,7 @@ class Views(ChannelViews):
         if run:
             link("inspect", "See who it finds, and how close they are", run=run.name)
         elif self.lessons(dataset):
-            link("train", "Train a detector on it", dataset=dataset.name)
+            link("train", "Train a run on it", dataset=dataset.name)
         else:
             link("label", "Draw boxes around its people and robots", dataset=dataset.name)
 
@@ -47,7 +39,7 @@ class Views(ChannelViews):
     def lessons(self, dataset: Dataset) -> str | None:
         items = served.items(dataset)
         drawn = [
-            own for item, own in _boxes(dataset).items() if items[item].split in LEARNING_SPLITS
+            own for item, own in boxes_of(dataset).items() if items[item].split in LEARNING_SPLITS
         ]
         boxes = sum(map(len, drawn))
         return f"{boxes:,} boxes in {counted(len(drawn), 'frame')}" if boxes else None
@@ -56,12 +48,10 @@ class Views(ChannelViews):
         results_view(run)
 
     def frame(self, dataset: Dataset, frame: Item) -> None:
-        inspector.unjudged_view(dataset, frame, _boxes(dataset).get(frame.id, ()))
+        inspector.unjudged_view(dataset, frame, boxes_of(dataset).get(frame.id, ()))
 
-    def inspect(self, run: Run) -> None:
-        top = st.container()
-        if views(["Dataset frames", "New pictures or video"]) == "Dataset frames":
-            dataset = served.datasets()[run.dataset.name]
-            inspector.frames_view(run, dataset, _boxes(dataset), top)
-        else:
-            new_footage_view(run, top, inspector.show_new, inspector.sentence_of)
+    def inspect_own(self, run: Run, dataset: Dataset, top: DeltaGenerator) -> None:
+        inspector.frames_view(run, dataset, boxes_of(dataset), top)
+
+    def inspect_new(self, run: Run, top: DeltaGenerator) -> None:
+        new_footage_view(run, top, inspector.show_new, inspector.sentence_of)
