@@ -20,6 +20,7 @@ from cellwarden.cell.contrastive.mixture import Mixture
 from cellwarden.cell.contrastive.schedule import follow_schedule
 from cellwarden.cell.contrastive.settings import PAPER_ENCODERS, ContrastiveSettings
 from cellwarden.cell.contrastive.siamese import Bag, Head, Trunk, contrastive_loss
+from cellwarden.cell.creeping import Creep
 from cellwarden.cell.framing import Framing
 from cellwarden.inference.networks import CpuNetwork, trace
 from cellwarden.progress import SILENT, Progress
@@ -189,7 +190,8 @@ def test_the_user_s_own_cutouts_are_pasted_and_make_a_copy_unsafe(tmp_path):
     cutouts = read_cutouts(str(tmp_path))
     assert [cutout.shape for cutout in cutouts] == [(30, 20, 4)]
     greyscale = Greyscale(Framing(160, 112), even_exposure=True)
-    augmenter = Augmenter(lambda _: scenes.frame(0), greyscale, 0.2, cutouts)
+    creep = Creep(greyscale.framing, (0.02, 0.02), None)
+    augmenter = Augmenter(lambda _: scenes.frame(0), greyscale, creep, 0.2, cutouts)
     copy = augmenter.copy(scenes.items("day", ["ok"])[0], np.random.default_rng(0), figures=1)
     [box] = copy.figures
     assert copy.unsafe
@@ -202,3 +204,13 @@ def test_cutouts_without_a_transparent_background_are_refused(tmp_path):
     scenes.save(tmp_path / "photo.png", scenes.frame(0))
     with pytest.raises(InputError, match=r"photo\.png: .* transparent"):
         read_cutouts(str(tmp_path))
+
+
+def test_copies_show_the_fence_that_a_creep_brings_under_the_mask():
+    picture, mask = np.full((200, 300, 3), 90, np.uint8), np.zeros((200, 300), bool)
+    mask[40:160, 60:240], picture[:, 54:60] = True, 250
+    framing, [frame] = Framing.choose(300, 200, mask, 0.1), scenes.items("day", ["ok"])
+    creep = Creep.of(framing, [frame._replace(width=300, height=200)], lambda _: picture)
+    augmenter = Augmenter(lambda _: picture, Greyscale(framing, even_exposure=True), creep, 0.2)
+    edges = [augmenter.copy(frame, np.random.default_rng(n)).grey[40:80, 1] for n in range(12)]
+    assert np.ptp(np.mean(edges, axis=1)) > 1.5

@@ -1,5 +1,6 @@
 """A guess at the miss rate where nobody has recorded an intrusion yet."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -18,14 +19,17 @@ _TRIALS = 60
 _PERSON_SIZE = 0.25
 OBJECT_SIZE = 0.1
 
+_Figure = Callable[[Generator], Cutout]
+
 
 @dataclass(frozen=True)
 class Paster:
-    """Pastes figures into Ok frames, and counts how many a monitor flags."""
+    """Pastes figures into Ok frames, and scores them."""
 
     ok_frames: Sequence[Item]
     read: Callable[[Item], Picture]
-    is_unsafe: Callable[[Picture], bool]
+    score: Callable[[Picture], float]
+    threshold: float
     mask: Mask | None
     progress: Progress
 
@@ -35,14 +39,20 @@ class Paster:
     def objects(self, size: float, trials: int = _TRIALS) -> Pasted:
         return self._estimate("objects", thing, size, trials)
 
-    def _estimate(
-        self, kind: str, figure: Callable[[Generator], Cutout], size: float, trials: int
-    ) -> Pasted:
-        rng = np.random.default_rng(0)
-        picks = np.linspace(0, len(self.ok_frames) - 1, trials).round().astype(int).tolist()
-        caught = 0
-        for pick in self.progress.track(f"Trying pasted {kind}", picks):
-            picture, _ = paste(self.read(self.ok_frames[pick]), figure(rng), size, rng, self.mask)
-            caught += self.is_unsafe(picture)
+    def threshold_for_people(self, share: float) -> float:
+        """The highest at which this share of pasted people is flagged."""
+        scores = self._scores("people", person, _PERSON_SIZE, _TRIALS)
+        return math.nextafter(float(np.quantile(scores, 1 - share, method="lower")), -math.inf)
+
+    def _estimate(self, kind: str, figure: _Figure, size: float, trials: int) -> Pasted:
+        caught = sum(score > self.threshold for score in self._scores(kind, figure, size, trials))
         recall = proportion(caught, trials)
         return Pasted(kind=kind, size=size, frames=trials, frames_caught=caught, recall=recall)
+
+    def _scores(self, kind: str, figure: _Figure, size: float, trials: int) -> list[float]:
+        rng = np.random.default_rng(0)
+        picks = np.linspace(0, len(self.ok_frames) - 1, trials).round().astype(int).tolist()
+        return [
+            self.score(paste(self.read(self.ok_frames[pick]), figure(rng), size, rng, self.mask)[0])
+            for pick in self.progress.track(f"Trying pasted {kind}", picks)
+        ]

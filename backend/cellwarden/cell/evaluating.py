@@ -57,7 +57,8 @@ def assess(monitor: Monitor, dataset: Dataset, progress: Progress) -> Assessed:
     paster = Paster(
         backdrops or [item for item in learned if item.label == OK and item.id not in suspects],
         read,
-        lambda picture: monitor.judge(picture).unsafe,
+        lambda picture: monitor.judge(picture).score,
+        monitor.rule.threshold,
         mask,
         progress,
     )

@@ -16,11 +16,18 @@ from cellwarden.models import Fitted, Footage
 from cellwarden.parts import Lesson
 from cellwarden.workspace.datasets import Dataset, list_items, teaches_the_same
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.runs import Trained, changed_files, list_runs, run_folder
+from cellwarden.workspace.runs import (
+    FEWEST_PEOPLE_FLAGGED,
+    Trained,
+    changed_files,
+    list_runs,
+    run_folder,
+)
 
 HELD_OUT_FILE = "held-out.npz"
 # Enough to tell a monitor that sees people from one that has learned them as normal.
 _SIGHT_TRIALS = 20
+_PEOPLE_TO_FLAG = 0.95
 
 
 def train(lesson: Lesson) -> Trained:
@@ -43,10 +50,17 @@ def train(lesson: Lesson) -> Trained:
     suspects = {frame.id for frame in fitted.suspects}
     trusted = [frame for frame in frames if frame.label == OK and frame.id not in suspects]
 
-    def is_unsafe(picture: Picture) -> bool:
-        return fitted.model.read(picture).score > rule.threshold
+    def score(picture: Picture) -> float:
+        return fitted.model.read(picture).score
 
-    sight = Paster(trusted, footage.read, is_unsafe, mask, progress).people(_SIGHT_TRIALS)
+    paster = Paster(trusted, footage.read, score, rule.threshold, mask, progress)
+    flagged = paster.people(_SIGHT_TRIALS).frames_caught / _SIGHT_TRIALS
+    low, typical = map(float, np.quantile(held_out.scores, [0, 0.5]))
+    if lowered := flagged < FEWEST_PEOPLE_FLAGGED:
+        # People in the Ok footage, or too short a training, lift the threshold over real people.
+        # A false stop shows itself and a miss does not, so the false-alarm rate gives way.
+        rule = calibrate(held_out, lesson.alarm, paster.threshold_for_people(_PEOPLE_TO_FLAG))
+        typical = min(typical, rule.threshold - (typical - low))
 
     progress.step("Saving")
     fitted.model.save(lesson.folder / "model")
@@ -59,11 +73,12 @@ def train(lesson: Lesson) -> Trained:
     )
     return Trained(
         rule=rule,
-        typical_score=float(np.median(held_out.scores)),
+        typical_score=typical,
         said=f"A frame is unsafe above {rule.threshold:.4g}; {rule.k} of {rule.n} at "
         f"{rule.fps:g} fps stop the line.",
         suspects=sorted(suspects),
-        pasted_people_flagged=sight.frames_caught / sight.frames,
+        pasted_people_flagged=flagged,
+        threshold_lowered=lowered,
         facts=fitted.facts,
     )
 

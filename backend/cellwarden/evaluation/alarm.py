@@ -95,8 +95,11 @@ class AlarmRule(BaseModel):
         return total[1:] - total[oldest] >= self.k - 0.5
 
 
-def calibrate(held_out: HeldOut, settings: AlarmSettings) -> AlarmRule:
-    """The lowest threshold, and for it the shortest delay, that keep the rates asked for."""
+def calibrate(held_out: HeldOut, settings: AlarmSettings, ceiling: float = math.inf) -> AlarmRule:
+    """The lowest threshold, and for it the shortest delay, that keep the rates asked for.
+
+    The threshold never passes `ceiling`. The rule then states the rates that this costs.
+    """
     scores = np.asarray(held_out.scores, dtype=np.float64)
     groups = [group for group in (scores, np.asarray(held_out.disturbed)) if len(group)]
     if len(scores) < 2 or not all(np.isfinite(group).all() for group in groups):
@@ -116,6 +119,8 @@ def calibrate(held_out: HeldOut, settings: AlarmSettings) -> AlarmRule:
     rate = min(asked, max(needed, 1 / len(scores)))
     tail = Tail.fit(scores)
     threshold = max(tail.threshold(rate), *(Tail.fit(group).threshold(asked) for group in groups))
+    if threshold > ceiling:
+        threshold, rate = ceiling, max(rate, float((scores > ceiling).mean()))
     k = next((k for k in range(1, longest) if stops_per_hour(rate, k) <= allowed), longest)
     rule = AlarmRule(
         threshold=threshold,

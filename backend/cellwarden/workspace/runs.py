@@ -19,7 +19,7 @@ from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.store import file_sha256
 
 # A sound monitor misses a pasted person now and then, where the clothes match the floor.
-_FEWEST_PEOPLE_FLAGGED = 0.7
+FEWEST_PEOPLE_FLAGGED = 0.7
 
 
 class Trained(BaseModel, frozen=True):
@@ -35,7 +35,10 @@ class Trained(BaseModel, frozen=True):
     suspects: list[int] = []
     """Items labelled Ok that were left out because they do not look it."""
     pasted_people_flagged: float | None = None
-    """The share of generated people, pasted into Ok frames, that the new run called unsafe."""
+    """The share of generated people, pasted into Ok frames, that were called unsafe at the
+    false-alarm rate asked for."""
+    threshold_lowered: bool = False
+    """Since that share was too low."""
     facts: dict[str, str | int | float] = {}
     """What the training chose, by names fit to show."""
 
@@ -79,12 +82,17 @@ class Run:
     @property
     def warning(self) -> str:
         flagged = self.record.pasted_people_flagged
-        if flagged is None or flagged >= _FEWEST_PEOPLE_FLAGGED:
+        if flagged is None or flagged >= FEWEST_PEOPLE_FLAGGED:
             return ""
+        saw = f"it flagged only {flagged:.0%} of the people pasted into its Ok frames"
         return (
-            f"Do not rely on '{self.name}': it flagged only {flagged:.0%} of the people pasted "
-            "into its Ok frames. If passers-by show in the footage, mask them out and train again; "
-            "else give it more footage or more time."
+            f"Expect false stops from '{self.name}': {saw}, so its threshold was lowered until it "
+            f"saw them, and {self.record.rule.false_alarm_rate:.0%} of Ok frames now pass it."
+            if self.record.threshold_lowered
+            else f"Do not rely on '{self.name}': {saw}."
+        ) + (
+            " If passers-by show in the footage, mask them out and train again; else give it more "
+            "footage or more time."
         )
 
 

@@ -13,7 +13,8 @@ from numpy.random import Generator
 from PIL import Image, ImageOps
 
 from cellwarden.cell.contrastive.greyscale import Greyscale
-from cellwarden.cell.disturbances import CREEP, disturb
+from cellwarden.cell.creeping import Creep
+from cellwarden.cell.disturbances import disturb
 from cellwarden.cell.pasting import Cutout, paste, person
 from cellwarden.errors import InputError
 from cellwarden.inference.networks import Array
@@ -49,11 +50,12 @@ class Augmenter:
         self,
         read: Callable[[Item], Picture],
         greyscale: Greyscale,
+        creep: Creep,
         smallest_object: float,
         cutouts: Sequence[Cutout] = (),
     ) -> None:
         self._view = lru_cache(_VIEWS_KEPT)(lambda frame: greyscale.framing.view(read(frame)))
-        self._greyscale = greyscale
+        self._greyscale, self._creep = greyscale, creep
         self._sizes = np.log(np.multiply(_FIGURE_SIZES, smallest_object))
         self._cutouts = cutouts
 
@@ -61,7 +63,7 @@ class Augmenter:
         """Turned and shifted, with up to `figures` people pasted in, then relit and made noisy."""
         view, touched = self._view(frame), rng.random() > _UNTOUCHED
         if touched:
-            view = _move(view, rng)
+            view = _move(view, self._creep, rng)
         boxes = []
         for _ in range(figures):
             size = math.exp(rng.uniform(self._sizes[0], self._sizes[1]))
@@ -86,12 +88,15 @@ class Augmenter:
         return np.rot90(cutout[:, :: rng.choice([-1, 1])], int(rng.integers(4)))
 
 
-def _move(view: Picture, rng: Generator) -> Picture:
+def _move(view: Picture, creep: Creep, rng: Generator) -> Picture:
     height, width = view.shape[:2]
     move = cv2.getRotationMatrix2D(
         (width / 2, height / 2), rng.uniform(-1, 1) * ROTATION_DEGREES, 1
     )
-    move[:, 2] = move[:, 2] + rng.uniform(-CREEP, CREEP, 2) * (width, height)
+    if creep.scenery is None:
+        move[:, 2] = move[:, 2] + rng.uniform(-1, 1, 2) * creep.most * (width, height)
+    else:
+        view = creep.moved(view, rng)
     border = (cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT)[rng.integers(2)]
     return np.asarray(cv2.warpAffine(view, move, (width, height), borderMode=border))
 

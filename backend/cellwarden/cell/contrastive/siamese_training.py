@@ -17,7 +17,7 @@ from cellwarden.cell.contrastive.learning import Learning
 from cellwarden.cell.contrastive.schedule import Outcome
 from cellwarden.cell.contrastive.settings import ContrastiveSettings
 from cellwarden.cell.contrastive.siamese import Cues, Head, Trunk
-from cellwarden.cell.disturbances import disturb
+from cellwarden.cell.creeping import Creep
 from cellwarden.errors import InputError
 from cellwarden.inference.devices import has_cuda
 from cellwarden.inference.networks import CpuNetwork, TorchNetwork, trace
@@ -40,6 +40,7 @@ class Training:
         self._cutouts = read_cutouts(settings.cutouts)
         self._greyscale = Greyscale.choose(footage, settings)
         self._framing = self._greyscale.framing
+        self._creep = Creep.of(self._framing, labelled(self._sets.train, OK), footage.read)
 
     def run(self, clock: Clock) -> LatentEncoder:
         with torch.random.fork_rng():
@@ -61,7 +62,7 @@ class Training:
         _, places, channels = compiled.shapes[0]
         head = Head(settings.head, places, channels)
         read, smallest = self._footage.read, settings.smallest_object
-        augmenter = Augmenter(read, self._greyscale, smallest, self._cutouts)
+        augmenter = Augmenter(read, self._greyscale, self._creep, smallest, self._cutouts)
         learning = Learning(
             Examples(augmenter, framing, settings),
             self._sets,
@@ -115,7 +116,9 @@ class Training:
         for frame in ok[:: -(-len(ok) // _TRIAL_FRAMES)]:
             started = time.monotonic()
             view = self._framing.view(self._footage.read(frame))
-            trunk(self._greyscale(disturb(view, np.random.default_rng(0)))[None, None])
+            trunk(
+                self._greyscale(self._creep.disturbed(view, np.random.default_rng(0)))[None, None]
+            )
             contrasts.append(self._framing.contrast(view))
             seconds.append(time.monotonic() - started)
         return float(np.median(contrasts)), 1.2 * float(np.median(seconds))
@@ -126,7 +129,7 @@ class Training:
         for anchor in self._progress.track(f"Placing held-out frames by {encoder.name}", plan):
             view = self._framing.view(self._footage.read(anchor.frame))
             if anchor.copy:
-                view = disturb(view, np.random.default_rng(anchor.copy))
+                view = self._creep.disturbed(view, np.random.default_rng(anchor.copy))
             latents.append(encoder.latent(self._greyscale(view)))
             if len(latents) >= FEWEST and clock.is_up:
                 break

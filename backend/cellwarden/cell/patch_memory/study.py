@@ -13,7 +13,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from pydantic import Field
 
-from cellwarden.cell.disturbances import CREEP, disturb
+from cellwarden.cell.creeping import Creep
 from cellwarden.cell.exposure import is_blank
 from cellwarden.cell.folds import spread_sample
 from cellwarden.cell.framing import OBJECT_PIXELS, Framing
@@ -23,7 +23,7 @@ from cellwarden.errors import InputError
 from cellwarden.inference.encoders import Stages
 from cellwarden.inference.networks import CpuNetwork
 from cellwarden.items import OK, TEST, Item
-from cellwarden.media.images import Picture, shrink
+from cellwarden.media.images import Picture
 from cellwarden.models import Footage, Settings
 from cellwarden.parallel import in_threads
 from cellwarden.progress import Progress
@@ -37,7 +37,6 @@ PASSES = 8
 # A pasted pixel shows if it moves this many grey levels, three times the worst sensor noise; and a
 # patch shows the thing if this share of its pixels does.
 VISIBLE, COVERED = 25, 0.3
-SCENERY_FRAMES = 15
 
 Pasted = tuple[Picture, NDArray[np.bool_]]
 """A view with figures pasted in, and (watched patches,) which patches show them."""
@@ -73,10 +72,7 @@ class Study:
     """That of a typical view."""
     object_pixels: float
     """The smallest object, in a view."""
-    creep: tuple[float, float]
-    """How far a camera may creep, as shares of the view's width and height."""
-    scenery: Picture | None
-    """With a mask: the median of whole frames, in which no passer-by shows."""
+    creep: Creep
 
     @classmethod
     def open(cls, footage: Footage, settings: PatchMemorySettings, progress: Progress) -> Self:
@@ -112,7 +108,7 @@ class Study:
             raise InputError("Most Ok frames are of one flat colour where the region mask counts.")
         shown = [i for i, contrast in enumerate(contrasts) if not is_blank(contrast, usual)]
         require_enough(len(shown))
-        across, down = framing.zoom(width, height)
+        _, down = framing.zoom(width, height)
         return cls(
             stages,
             framing,
@@ -122,15 +118,11 @@ class Study:
             offered=len(offered),
             contrast=usual,
             object_pixels=settings.smallest_object * framing.height * down,
-            creep=(CREEP * across, CREEP * down),
-            scenery=None if framing.mask is None else _scenery(footage, frames, framing, across),
+            creep=Creep.of(framing, frames, footage.read),
         )
 
     def disturbed(self, frame: int, rng: Generator) -> Picture:
-        if self.scenery is None:
-            return disturb(self.views[frame], rng, self.creep)
-        crept = self.framing.crept(self.views[frame], self.scenery, rng.uniform(-CREEP, CREEP, 2))
-        return disturb(crept, rng, creep=(0, 0))
+        return self.creep.disturbed(self.views[frame], rng)
 
     def littered(self, frame: int, count: int, rng: Generator) -> Pasted:
         """With `count` things around the smallest size, since they are the hard ones."""
@@ -159,15 +151,6 @@ class Study:
             view = pasted
         share = cv2.resize(shown, self.framing.grid[::-1], interpolation=cv2.INTER_AREA)
         return view, share[self.framing.watched] > COVERED
-
-
-def _scenery(footage: Footage, frames: Sequence[Item], framing: Framing, across: float) -> Picture:
-    """At twice the view's resolution, or the camera's own."""
-    spread = frames[:: -(-len(frames) // SCENERY_FRAMES)]
-    first = shrink(footage.read(spread[0]), round(2 * framing.width * across))
-    size = first.shape[1], first.shape[0]
-    pictures = [cv2.resize(footage.read(f), size, interpolation=cv2.INTER_AREA) for f in spread]
-    return np.median(pictures, axis=0).astype(np.uint8)
 
 
 def require_enough(count: int) -> None:

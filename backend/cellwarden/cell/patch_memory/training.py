@@ -135,7 +135,7 @@ def _metric(
         littered, shown = study.littered(i, THINGS, rng)
         if turn % 2:
             # Without the scenery, which would teach it that dark edges matter nowhere.
-            views = disturb(study.views[i], rng, study.creep), littered
+            views = disturb(study.views[i], rng, study.creep.most), littered
         else:
             views = study.views[i], disturb(littered, rng, creep=(0, 0))
         plain, pasted = map(study.framing.tensor, views)
