@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import cellwarden
+import once
 import scenes
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -20,15 +21,17 @@ def workspace(tmp_path):
 
 @pytest.fixture(scope="session")
 def scene(tmp_path_factory):
-    return scenes.write_scene(tmp_path_factory.mktemp("scene"))
+    return once.made(tmp_path_factory, "scene", scenes.write_scene)
 
 
 @pytest.fixture(scope="session")
 def _trained_once(tmp_path_factory, scene):
-    workspace = cellwarden.Workspace(tmp_path_factory.mktemp("trained"), user="tester")
-    cellwarden.import_files(workspace, "cell", scene, "bench", stills_fps=10)
-    cellwarden.train(workspace, "bench", "first")
-    return workspace
+    def train(folder):
+        workspace = cellwarden.Workspace(folder, user="tester")
+        cellwarden.import_files(workspace, "cell", scene, "bench", stills_fps=10)
+        cellwarden.train(workspace, "bench", "first")
+
+    return cellwarden.Workspace(once.made(tmp_path_factory, "trained", train), user="tester")
 
 
 @pytest.fixture
@@ -40,9 +43,11 @@ def trained(_trained_once, tmp_path):
 
 @pytest.fixture(scope="session")
 def _evaluated_once(tmp_path_factory, _trained_once):
-    copy = shutil.copytree(_trained_once.folder, tmp_path_factory.mktemp("evaluated") / "copy")
-    cellwarden.evaluate(cellwarden.Workspace(copy, user="tester"), "first")
-    return copy
+    def evaluate(folder):
+        shutil.copytree(_trained_once.folder, folder)
+        cellwarden.evaluate(cellwarden.Workspace(folder, user="tester"), "first")
+
+    return once.made(tmp_path_factory, "evaluated", evaluate)
 
 
 @pytest.fixture

@@ -1,11 +1,12 @@
 """One workspace with contrastive runs, trained once for all the tests that need any."""
 
 import shutil
-from functools import cache
+from functools import partial
 
 import numpy as np
 
 import cellwarden
+import once
 import scenes
 from cellwarden.items import Box
 from cellwarden.workspace.datasets import get_dataset, list_items
@@ -19,20 +20,19 @@ MASK = np.ones((scenes.HEIGHT, scenes.WIDTH), bool)
 MASK[100:, 140:] = False
 
 
-@cache
-def _trained(scene):
-    workspace = cellwarden.Workspace(scene.with_name("contrastive-runs"), user="tester")
+def _train(scene, folder):
+    workspace = cellwarden.Workspace(folder, user="tester")
     cellwarden.import_files(workspace, "cell", scene, "bench", stills_fps=10)
     cellwarden.set_mask(workspace, "bench", MASK)
     cellwarden.train(workspace, "bench", "plane", model="contrastive", settings=QUICK)
     encoders = ["resnet18", "efficientnet_b0"]
     cellwarden.train(workspace, "bench", "both", model="hybrid", encoders=encoders, settings=QUICK)
-    return workspace.folder
 
 
 def copy(factory, scene):
     """The dataset 'bench', with the contrastive run 'plane' and the hybrid 'both'."""
-    folder = shutil.copytree(_trained(scene), factory.mktemp("copy") / "workspace")
+    trained = once.made(factory, "contrastive", partial(_train, scene))
+    folder = shutil.copytree(trained, factory.mktemp("copy") / "workspace")
     return cellwarden.Workspace(folder, user="tester")
 
 
