@@ -6,6 +6,7 @@ import pytest
 import cellwarden
 import scenes
 from cellwarden import InputError, import_files
+from cellwarden.hazards.writing import as_workbook
 from cellwarden.masking import draw_mask, get_mask, mask_outlines
 from cellwarden.workspace import datasets, labels
 
@@ -45,6 +46,31 @@ def test_a_broken_file_is_named_and_nothing_is_kept(workspace, tmp_path, name):
         import_files(workspace, "cell", folder, "cell")
     assert datasets.list_datasets(workspace) == []
     assert not list(workspace.folder.glob("media/*/*")) + list(workspace.folder.glob("scratch/*"))
+
+
+def test_a_write_that_fails_at_its_end_leaves_no_picture(workspace, scene, monkeypatch):
+    def full(write):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("cellwarden.workspace.chain.Write.seal", full)
+    with pytest.raises(OSError, match="No space"):
+        cellwarden.import_files(workspace, "cell", scene / "test/box", "cell")
+    assert list(workspace.media.folder.glob("*/*")) == []
+
+
+def test_importing_again_mends_a_picture_that_a_power_cut_left_short(workspace, scene):
+    cellwarden.import_files(workspace, "cell", scene / "test/box", "cell")
+    next(workspace.media.folder.glob("*/*")).write_bytes(b"")
+    assert cellwarden.import_files(workspace, "cell", scene / "test/box", "cell").added == 0
+    assert cellwarden.verify(workspace) == []
+
+
+def test_labels_come_from_a_workbook_too(workspace, tmp_path):
+    scenes.write_stills(tmp_path / "in", "a", range(2))
+    rows = [["File", "Label"], ["a_0000.jpg", "ko"], ["a_0001.jpg", "Good"]]
+    (tmp_path / "in/labels.xlsx").write_bytes(as_workbook({"Labels": rows}))
+    cellwarden.import_files(workspace, "cell", tmp_path / "in", "cell")
+    assert [frame.label for frame in frames(workspace)] == ["ko", "ok"]
 
 
 def test_a_video_at_a_higher_rate_adds_only_the_frames_between(workspace, tmp_path):

@@ -1,9 +1,6 @@
 """An export's files on disk: all of them or none, and over nothing."""
 
-import errno
 import os
-import shutil
-import uuid
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +8,7 @@ from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
-from cellwarden.errors import InputError
+from cellwarden.media.drafts import new_file, new_folder
 from cellwarden.parallel import in_threads
 from cellwarden.progress import Progress
 from cellwarden.workspace.store import MediaStore
@@ -77,31 +74,16 @@ def _create(path: str, chunks: Iterable[bytes]) -> None:
 
 @contextmanager
 def draft_of(out: Path) -> Iterator[Path]:
-    """A hidden folder on the same disk, which becomes `out` if the block ends well."""
-    zipped, there = out.suffix.lower() == ".zip", out.is_dir()
-    if os.path.lexists(out) and (zipped or not there or any(out.iterdir())):
-        raise InputError(f"{out}: something is there already. Name a new or an empty folder.")
-    # An empty folder may be a drive's own, or the one that the user stands in: it has to stay.
-    hidden = (out if there else out.parent) / f".cellwarden-export-{uuid.uuid4().hex[:8]}"
-    draft = hidden / "export"
-    draft.mkdir(parents=True)
-    try:
-        yield draft
-        if zipped:
-            draft = _zipped(draft)
-        for source, target in (
-            [(part, out / part.name) for part in draft.iterdir()] if there else [(draft, out)]
-        ):
-            if os.path.lexists(target):
-                raise FileExistsError(errno.EEXIST, "something else was put there meanwhile")
-            source.rename(target)
-    finally:
-        shutil.rmtree(hidden, ignore_errors=True)
-
-
-def _zipped(folder: Path) -> Path:
-    packed = folder.with_suffix(".zip")
-    with zipfile.ZipFile(packed, "w") as archive:  # pictures do not compress
-        for path in sorted(folder.rglob("*")):
-            archive.write(path, path.relative_to(folder))
-    return packed
+    """A folder that becomes `out`, or the zip `out`, if the block ends well."""
+    if out.suffix.lower() != ".zip":
+        with new_folder(out) as folder:
+            yield folder
+        return
+    with new_file(out) as packed:
+        (folder := packed.with_name("files")).mkdir()
+        yield folder
+        with zipfile.ZipFile(packed, "w") as archive:  # pictures do not compress
+            for path in sorted(folder.rglob("*")):
+                archive.write(path, path.relative_to(folder))
+                if path.is_file():
+                    path.unlink()  # so the export takes its room once, not twice

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shutil
+import subprocess
 import zipfile
 
 import duckdb
@@ -72,6 +73,12 @@ def test_a_pack_verifies_by_itself_and_holds_no_secret(packed, cli, workspace, t
     assert not re.search(r"<script|(src|href)=\"(?!data:)", html)
     rows = list(csv.DictReader(io.StringIO(files["runs/1/scores.csv"].decode())))
     assert (len(rows), {row["labelled_by"] for row in rows}) == (54, {"import"})
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler's pdftotext")
+def test_markup_is_printed_in_the_pdf_as_it_was_typed(packed):
+    text = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=packed[2]["summary.pdf"])
+    assert HOSTILE.replace(" ", "") in re.sub(r"[\s\u200b]", "", text.decode())
 
 
 def test_every_changed_added_or_dropped_file_is_named(packed, tmp_path):

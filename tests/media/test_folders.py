@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from cellwarden.errors import InputError
-from cellwarden.media import sources
+from cellwarden.media import zips
 from cellwarden.media.folders import place
 from cellwarden.media.sources import find_sources
 
@@ -87,11 +87,31 @@ def test_a_zip_writes_nothing_outside_its_folder(tmp_path):
 
 
 def test_a_zip_that_swells_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "_SMALL_ZIP_BYTES", 1000)
+    monkeypatch.setattr(zips, "_SMALL_BYTES", 1000)
     archive = zipped(tmp_path / "a.zip", {"a.bmp": bytes(5_000_000)})
     with pytest.raises(InputError, match=r"a\.zip: unpacks to"):
         find_sources([archive], tmp_path)
     assert list(tmp_path.iterdir()) == [archive]
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "cause"),
+    [("a.jpg", zipfile.ZIP_BZIP2, "other than Deflate"), ("1" * 5000, 0, "1,024 characters")],
+    ids=["bzip2", "long name"],
+)
+def test_a_zip_with_no_bound_on_its_cost_is_refused(tmp_path, name, method, cause):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", method) as archive:
+        archive.writestr(name, "x")
+    with pytest.raises(InputError, match=cause):
+        find_sources(tmp_path / "a.zip", tmp_path)
+
+
+def test_the_lock_file_of_an_open_workbook_is_no_table(tmp_path):
+    for name in ("plant.xlsx", "~$plant.xlsx"):
+        (tmp_path / name).touch()
+    assert [s.inner.name for s in find_sources(tmp_path, tmp_path, {".xlsx"}).sources] == [
+        "plant.xlsx"
+    ]
 
 
 @pytest.mark.parametrize(

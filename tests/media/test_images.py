@@ -58,6 +58,14 @@ def test_too_many_pixels_are_refused_from_the_header(tmp_path):
         read_picture(tmp_path / "huge.ppm")
 
 
+@pytest.mark.parametrize("suffix", ["png", "webp"])
+def test_no_frame_of_an_animation_is_dropped_in_silence(tmp_path, suffix):
+    first, second = (Image.new("RGB", (8, 8), colour) for colour in ("red", "blue"))
+    first.save(tmp_path / f"a.{suffix}", save_all=True, append_images=[second])
+    with pytest.raises(InputError, match="several frames"):
+        read_picture(tmp_path / f"a.{suffix}")
+
+
 def test_no_page_of_a_tiff_is_dropped_in_silence(tmp_path):
     page = Image.fromarray(PICTURE)
     page.save(tmp_path / "stack.tif", save_all=True, append_images=[page])

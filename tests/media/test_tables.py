@@ -44,6 +44,26 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text, header, fir
     assert (table.header, numbers(table), table.lines[0]) == (header, VALUES, first_line)
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("1,200", "-1,244.5", "12.5"),
+        ("1.200", "-1.244,5", "12,5"),
+        ("1 200", "-1\xa0244,5", "12,5"),
+        ("1'200", "-1'244.5", "12.5"),
+    ],
+)
+def test_one_clear_cell_says_what_parts_the_thousands_of_its_column(tmp_path, cells):
+    [table] = read(tmp_path / "t.csv", "a;b\n" + "".join(f"7;{cell}\n" for cell in cells))
+    assert (table.header, table.numbers(1).tolist()) == (("a", "b"), [1200, -1244.5, 12.5])
+
+
+def test_the_blank_in_a_date_and_time_is_no_separator(tmp_path):
+    rows = "".join(f"2026-01-15 23:59:3{n},1.5,{n},checked\n" for n in range(4))
+    [table] = read(tmp_path / "t.csv", f"at,a,b,remarks\n{rows}")
+    assert table.numbers(2).tolist() == [0, 1, 2, 3]
+
+
 def test_numbered_columns_are_a_header_and_missing_values_are_data(tmp_path):
     [table] = read(tmp_path / "t.csv", "0,1,2,3\nNaN,n/a,,inf\n5,6,7,9\n5,6,7\n5,1,1,1")
     assert table.header == ("0", "1", "2", "3")
@@ -78,9 +98,12 @@ def test_each_visible_sheet_is_a_table(tmp_path):
     assert table.texts(3)[1].startswith("2026-01-05 08:00:01")
     assert table.place(0).endswith("t.xlsx, sheet Monday, row 4")
 
+    sheet["XFD1048576"].number_format = "0.0"  # a format with no value takes no room
+    book.save(tmp_path / "t.xlsx")
+    assert numbers(read(tmp_path / "t.xlsx")[0]) == VALUES
     sheet["XFD1048576"] = 1
     book.save(tmp_path / "t.xlsx")
-    with pytest.raises(InputError, match="over the limit"):
+    with pytest.raises(InputError, match="row 1,048,576 and column 16,384, over the limit"):
         read(tmp_path / "t.xlsx")
 
 
@@ -90,7 +113,8 @@ def test_each_visible_sheet_is_a_table(tmp_path):
         ("t.csv", f"a,b,c\n{PLAIN}1,about 2,3", "line 5, b: 'about 2' is not a number"),
         ("t.csv", f"a,b,c\n1,about 2,3\n{PLAIN}", "line 2, b: 'about 2' is not a number"),
         ("t.csv", f'a,b,c\n{PLAIN}1,"1,200",3', "line 5, b: write '1,200' without a comma"),
-        ("t.csv", f"a;b;c\n{GERMAN}1;1.200,5;3", "line 5, b: .* nothing between thousands"),
+        ("t.csv", f"a;b;c\n{GERMAN}1;1.200,5;3\n1;2.5;3", "line 6, b: '2.5' does not fit"),
+        ("t.csv", "a,b\n1,2\n" + "1," * 500_001, "line 3: over the limit of 1,000,000 char"),
         ("t.csv", f"a;b;c\n{GERMAN}1;1.200;3", "line 5, b: write '1.200' without a point"),
         ("t.csv", f"a,b,c\n{PLAIN}1,2,3,4", "line 5: 4 cells, but the header has 3"),
         ("t.csv", f'a,b,c\n{PLAIN}1,"2,3\n1,2,3', "line 5: check the quotes"),
@@ -98,6 +122,7 @@ def test_each_visible_sheet_is_a_table(tmp_path):
         ("t.csv", "7," * 2001, "over the limit of 2,000 columns"),
         ("t.xlsx", PLAIN, "the workbook cannot be read"),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_a_refusal_names_the_place_and_the_cause(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):

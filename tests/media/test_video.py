@@ -3,6 +3,7 @@ import pytest
 
 import scenes
 from cellwarden.errors import InputError
+from cellwarden.media import video
 from cellwarden.media.video import read_video
 
 PICTURES = [scenes.frame(number) for number in range(40)]
@@ -40,6 +41,15 @@ def test_a_cut_off_video_is_named(tmp_path, name, options):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     with pytest.raises(InputError, match=f"^{name}: the video"):
         list(read_video(path, name))
+
+
+def test_a_stream_cannot_grow_past_the_limit_after_its_header(tmp_path, monkeypatch):
+    parts = (PICTURES, [PICTURES[0].repeat(2, 0).repeat(2, 1)] * 9)
+    data = [scenes.write_video(tmp_path / "a.h264", part).read_bytes() for part in parts]
+    (tmp_path / "a.h264").write_bytes(b"".join(data))
+    monkeypatch.setitem(video._DECODING, "max_pixels", "40000")
+    with pytest.raises(InputError, match="cannot be read after frame"):
+        list(read_video(tmp_path / "a.h264", "a"))
 
 
 def test_a_playlist_named_as_a_video_opens_no_other_file(tmp_path):

@@ -29,6 +29,12 @@ def test_time_labels_groups_and_text_are_no_sensors(tmp_path):
     assert chosen.times()[5] == 1
 
 
+def test_a_sensor_with_marks_between_its_thousands_is_a_sensor(tmp_path):
+    (tmp_path / "a.csv").write_text("force;angle\n1.244,5;3\n1.180,25;2\n990,5;7\n")
+    sheet = preview(tmp_path / "a.csv")
+    assert sheet.recording(sheet.sensors).values.tolist() == [[1244.5, 3], [1180.25, 2], [990.5, 7]]
+
+
 def test_a_measurement_is_a_sensor_even_under_a_bookkeeping_name(tmp_path):
     lines = ["Id,phase,run", *(f"{a / 8},{b / 8},3" for a, b, _ in NOISE)]
     assert sheet(tmp_path, lines).sensors == ("Id", "phase")

@@ -1,13 +1,16 @@
 import threading
 import zipfile
 
+import duckdb
 import pytest
 
 import cellwarden
+import scenes
 from cellwarden.evidence.criteria import Criteria, set_criteria
 from cellwarden.evidence.signing import fingerprint
+from cellwarden.monitor.clips import clip_folder
 from cellwarden.viewing import Viewer
-from cellwarden.workspace.audit import Search, count_entries, latest_entries
+from cellwarden.workspace.audit import Search, count_entries, latest_entries, sealed_row
 from cellwarden.workspace.datasets import get_dataset, list_items
 from cellwarden.workspace.runs import get_run, is_out_of_date
 
@@ -59,6 +62,23 @@ def test_an_erased_recording_is_gone_from_every_dataset_and_the_chain_holds(trai
     assert cellwarden.verify(trained) == []
     assert is_out_of_date(trained, get_run(trained, "first"))
     assert Viewer(trained, "first").nearest_ok(picture).recording != "monday"
+
+
+def test_erasing_a_stop_s_frames_takes_the_monitor_s_own_copy_too(workspace, tmp_path):
+    name = "stop-2027-01-02-aaaaaaaa"
+    cellwarden.import_files(workspace, "cell", scenes.write_stills(tmp_path / "in", name, [1]), "c")
+    clips = [clip_folder(workspace.folder, letter * 32, 0) for letter in "ab"]
+    for clip in clips:
+        scenes.write_stills(clip, "", [1])
+    cellwarden.erase_recording(workspace, "c", name, "Asked for")
+    assert [clip.exists() for clip in clips] == [False, True]
+
+
+def test_a_column_that_a_later_format_adds_changes_no_earlier_row(workspace):
+    before = sealed_row(workspace, "sites", 1)
+    with duckdb.connect(workspace.folder / "cellwarden.duckdb") as db:
+        db.execute("ALTER TABLE sites ADD COLUMN town VARCHAR")
+    assert (cellwarden.verify(workspace), sealed_row(workspace, "sites", 1)) == ([], before)
 
 
 def test_the_log_is_searched_newest_first(evaluated):

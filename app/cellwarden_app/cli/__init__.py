@@ -1,6 +1,5 @@
 """The command line. Commands import the library when they run, so that `--help` is instant."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,8 +8,10 @@ import typer
 
 import cellwarden
 from cellwarden.errors import InputError
+from cellwarden.jobs.failures import cause_of
 from cellwarden_app.cli import (
     analysis,
+    case,
     data,
     evidence,
     exchange,
@@ -48,6 +49,7 @@ for group in (
     explaining,
     signals,
     hazards,
+    case,
     evidence,
     keeping,
     people,
@@ -91,10 +93,6 @@ def options(
 def main() -> None:
     try:
         app(prog_name="cellwarden")
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
-    except OSError as error:  # a full disk, a folder that may not be written
-        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        print(f"Error: {place}{error.strerror or error}.", file=sys.stderr)
+    except (InputError, OSError, MemoryError) as error:
+        print(f"Error: {cause_of(error)}", file=sys.stderr)
         sys.exit(2)

@@ -79,15 +79,14 @@ def compare(
     kind = "compare" if get_dataset(workspace, dataset).channel == "cell" else "line up"
     found = run_step(workspace, f"Compare {dataset}", kind, dataset=dataset, runs=run or [])
     if kind == "line up":
-        for file in filter(None, (csv, validation_csv)):
-            file.expanduser().write_bytes(tables.to_csv(found.rows()))
+        for file in (csv, validation_csv):
+            _save(file, tables.to_csv(found.rows()))
         _print_lineup(found, as_json)
         return
     advice, figures = found.recommendation, tables.figures(found.rankings)
     validation = tables.validation([t.kind for t in found.trials], found.candidates, advice)
-    for path, rows in ((csv, figures), (validation_csv, validation)):
-        if path:
-            path.expanduser().write_bytes(tables.to_csv(rows))
+    _save(csv, tables.to_csv(figures))
+    _save(validation_csv, tables.to_csv(validation))
     if as_json:
         print_json(
             {
@@ -112,6 +111,16 @@ def compare(
         if len(ranking.lacking) > 1:
             print("PR-AUC by category:")
             print_rows(tables.by_category(ranking, "pr_auc"))
+
+
+def _save(path: Path | None, data: bytes) -> None:
+    from cellwarden.media.drafts import new_file
+
+    if path and path.is_char_device() | path.is_fifo():  # such as /dev/stdout
+        path.write_bytes(data)
+    elif path:
+        with new_file(path.expanduser().resolve(), replace=True) as draft:
+            draft.write_bytes(data)
 
 
 def _print_lineup(lineup: "Lineup", as_json: bool) -> None:

@@ -1,53 +1,19 @@
-"""Commands that label, review, and show how the labelling stands."""
+"""An annotator's commands."""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from cellwarden.errors import InputError
-from cellwarden.items import Box
-from cellwarden.prose import counted
+from cellwarden_app.cli import reviewing
 from cellwarden_app.cli.console import AsJson, open_workspace, print_json, print_table, run_step
-
-if TYPE_CHECKING:
-    from cellwarden.workspace.folder import Workspace
+from cellwarden_app.cli.frames import Boxes, Frames, named_boxes, named_frames, say
 
 commands = typer.Typer()
 labels = typer.Typer(no_args_is_help=True, help="Label and review frames, as --user.")
+labels.add_typer(reviewing.commands)
 commands.add_typer(labels, name="labels")
 
-Frames = Annotated[
-    list[str], typer.Argument(help="Frames' ids, or RECORDING:, RECORDING:7 or RECORDING:7-90.")
-]
 Run = Annotated[str | None, typer.Option(help="The run that suggests labels.")]
-Boxes = Annotated[list[str] | None, typer.Option("--box", metavar="CLASS,X0,Y0,X1,Y1")]
-
-
-def _frames(context: typer.Context, dataset: str, given: list[str]) -> tuple["Workspace", str, Any]:
-    """The first three arguments of every function that takes frames."""
-    from cellwarden_annotations.labelling import frames_of
-
-    workspace, items = open_workspace(context), []
-    for one in given:
-        recording, colon, numbers = one.rpartition(":")
-        ends = numbers.split("-") if numbers else []
-        if len(ends) > (2 if colon else 1) or not all(map(str.isdecimal, ends)) or not one:
-            raise InputError(f"'{one}' names no frames. Give an id, or RECORDING:FIRST-LAST.")
-        first, last = (int(ends[0]), int(ends[-1])) if ends else (None, None)
-        items += frames_of(workspace, dataset, recording, first, last) if colon else [int(one)]
-    return workspace, dataset, items
-
-
-def _boxes(given: list[str]) -> list[Box]:
-    try:
-        return [Box(name, *map(float, rest)) for name, *rest in (b.rsplit(",", 4) for b in given)]
-    except (TypeError, ValueError):
-        raise InputError("A box is CLASS,X0,Y0,X1,Y1, in pixels.") from None
-
-
-def _said(what: str, frames: int) -> None:
-    print(f"{what} {counted(frames, 'frame')}.")
 
 
 @labels.command("set")
@@ -61,7 +27,7 @@ def set_(
     """Give frames a label: ok, ko or an object type."""
     from cellwarden_annotations.labelling import relabel
 
-    print(relabel(*_frames(context, dataset, frames), label, point=point).summary)
+    print(relabel(*named_frames(context, dataset, frames), label, point=point).summary)
 
 
 @labels.command()
@@ -69,7 +35,10 @@ def boxes(context: typer.Context, dataset: str, frames: Frames, box: Boxes = Non
     """Replace frames' boxes. With no --box, the frames hold nothing."""
     from cellwarden_annotations.labelling import set_boxes
 
-    _said("Set the boxes of", set_boxes(*_frames(context, dataset, frames), _boxes(box or [])))
+    say(
+        "Set the boxes of",
+        set_boxes(*named_frames(context, dataset, frames), named_boxes(box or [])),
+    )
 
 
 @labels.command()
@@ -77,7 +46,7 @@ def interpolate(context: typer.Context, dataset: str, frames: Frames) -> None:
     """Fill in boxes between the key frames of a range."""
     from cellwarden_annotations import labelling
 
-    _said("Filled in", labelling.interpolate(*_frames(context, dataset, frames)))
+    say("Filled in", labelling.interpolate(*named_frames(context, dataset, frames)))
 
 
 @labels.command()
@@ -85,7 +54,7 @@ def unsure(context: typer.Context, dataset: str, frames: Frames) -> None:
     """Leave frames to a reviewer."""
     from cellwarden_annotations.labelling import mark_unsure
 
-    _said("Unsure about", mark_unsure(*_frames(context, dataset, frames)))
+    say("Unsure about", mark_unsure(*named_frames(context, dataset, frames)))
 
 
 @labels.command()
@@ -93,7 +62,7 @@ def skip(context: typer.Context, dataset: str, frames: Frames) -> None:
     """Leave frames to other annotators."""
     from cellwarden_annotations import labelling
 
-    _said("Skipped", labelling.skip(*_frames(context, dataset, frames)))
+    say("Skipped", labelling.skip(*named_frames(context, dataset, frames)))
 
 
 @labels.command()
@@ -101,7 +70,7 @@ def undo(context: typer.Context, dataset: str) -> None:
     """Take back your last stroke."""
     from cellwarden_annotations import labelling
 
-    _said("Undid a stroke on", labelling.undo(open_workspace(context), dataset))
+    say("Undid a stroke on", labelling.undo(open_workspace(context), dataset))
 
 
 @labels.command()
@@ -116,7 +85,7 @@ def take(context: typer.Context, dataset: str, run: str, frames: Frames) -> None
     """Accept a surveyed run's suggestions as your labels."""
     from cellwarden_annotations.suggestions import accept_suggestions
 
-    _said("Took suggestions for", accept_suggestions(*_frames(context, dataset, frames), run))
+    say("Took suggestions for", accept_suggestions(*named_frames(context, dataset, frames), run))
 
 
 @labels.command()
@@ -136,97 +105,3 @@ def queue(
     else:
         header = ["Id", "Recording", "Frame", "Stretch", "Suggestion"]
         print_table(header, ((*row[:-1], row.suggestion or "") for row in rows))
-
-
-@labels.command()
-def accept(
-    context: typer.Context,
-    dataset: str,
-    frames: Frames,
-    side: Annotated[str | None, typer.Option(help="Whose label holds in a clash.")] = None,
-) -> None:
-    """As a reviewer, confirm frames' labels."""
-    from cellwarden_annotations import review
-
-    _said("Accepted", review.accept(*_frames(context, dataset, frames), side))
-
-
-@labels.command()
-def correct(
-    context: typer.Context, dataset: str, frames: Frames, label: str = "", box: Boxes = None
-) -> None:
-    """As a reviewer, settle frames with another label or other boxes."""
-    from cellwarden_annotations import review
-
-    changes: dict[str, Any] = {
-        name: new for name, new in (("label", label), ("boxes", _boxes(box or []))) if new
-    }
-    if not changes:
-        raise InputError("Give --label or --box.")
-    _said("Corrected", review.correct(*_frames(context, dataset, frames), **changes))
-
-
-@labels.command("return")
-def return_(
-    context: typer.Context, dataset: str, frames: Frames, comment: Annotated[str, typer.Option()]
-) -> None:
-    """As a reviewer, send frames back to their annotators."""
-    from cellwarden_annotations.review import send_back
-
-    _said("Returned", send_back(*_frames(context, dataset, frames), comment))
-
-
-@labels.command()
-def setup(
-    context: typer.Context,
-    dataset: str,
-    types: Annotated[list[str] | None, typer.Option("--type", help="The whole list.")] = None,
-    overlap: Annotated[float | None, typer.Option(help="The share that two people label.")] = None,
-    suggest_on_test: bool | None = None,
-) -> None:
-    """Change how a dataset is labelled, and print its setup as JSON."""
-    from cellwarden_annotations.classes import set_up
-
-    changes: dict[str, Any] = {
-        "types": types,
-        "overlap": overlap,
-        "suggest_on_test": suggest_on_test,
-    }
-    print_json(set_up(open_workspace(context), dataset, **changes).model_dump())
-
-
-@labels.command()
-def status(context: typer.Context, dataset: str, as_json: AsJson = False) -> None:
-    """Show progress, who did what, and agreement."""
-    from cellwarden.workspace.datasets import get_dataset
-    from cellwarden.workspace.label_history import Tally, tally_people
-    from cellwarden_annotations.agreement import agreement
-    from cellwarden_annotations.review import progress, progress_sentence
-
-    workspace = open_workspace(context)
-    standing, pairs = progress(workspace, dataset), agreement(workspace, dataset)
-    people = tally_people(workspace, get_dataset(workspace, dataset))
-    if as_json:
-        team = {"people": [p._asdict() for p in people], "agreement": list(map(asdict, pairs))}
-        print_json(standing._asdict() | team)
-        return
-    print(progress_sentence(standing))
-    print_table([name.title() for name in Tally._fields], people)
-    for pair in pairs:
-        print(pair.summary)
-
-
-@labels.command()
-def history(context: typer.Context, dataset: str, frames: Frames, as_json: AsJson = False) -> None:
-    """Show all that was ever said about frames."""
-    from cellwarden_annotations.history import history as history_of
-
-    workspace, _, items = _frames(context, dataset, frames)
-    steps = [(item, step) for item in items for step in history_of(workspace, dataset, item)]
-    if as_json:
-        print_json([{"item": item} | asdict(step) for item, step in steps])
-        return
-    print_table(
-        ["Id", "Time", "Who", "What", "Comment"],
-        ([i, s.time, s.who, s.said + " (undone)" * s.undone, s.comment or ""] for i, s in steps),
-    )

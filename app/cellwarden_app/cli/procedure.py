@@ -108,6 +108,7 @@ def strip(
     out: Annotated[Path, typer.Option(help="A new PNG file.")],
 ) -> None:
     """Draw one video's actual, predicted and difference frames."""
+    from cellwarden.media.drafts import new_file
     from cellwarden.media.images import to_png
     from cellwarden.procedure.footage import file_frames
     from cellwarden.procedure.judgement import judge_cycle
@@ -118,8 +119,8 @@ def strip(
     require(("procedure",), monitor.channel.name, run, "A strip")
     judged = judge_cycle(monitor.model, file_frames(video, str(video), monitor.model.fps))
     columns = Viewing.of(monitor, judged).strip(file_frames(video, str(video), monitor.model.fps))
-    with out.open("xb") as file:
-        file.write(to_png(sheet(columns)))
+    with new_file(out) as draft:
+        draft.write_bytes(to_png(sheet(columns)))
     shown = ", ".join(f"{column.time_s:.1f}" for column in columns)
     print(f"{judged.said.capitalize()}. {out} shows the frames at {shown} s.")
 

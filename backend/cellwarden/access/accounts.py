@@ -6,8 +6,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from argon2 import PasswordHasher
+from filelock import FileLock
 from pydantic import BaseModel, Field
 
+from cellwarden.access.loopback import LOOPBACK as LOOPBACK
+from cellwarden.access.loopback import is_loopback
 from cellwarden.errors import InputError
 from cellwarden.items import clean_name
 from cellwarden.roles import Role
@@ -15,10 +18,9 @@ from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.records import Ledger
 from cellwarden.workspace.secrets import keep_secret, secret_path
 
-_FILE = "accounts"
+_FILE, _NEXT = "accounts", "accounts-next"
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 1024
 HASHER = PasswordHasher()
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 class Account(BaseModel, frozen=True):
@@ -114,7 +116,7 @@ def allow_folders(workspace: Workspace, folders: Iterable[str | Path]) -> None:
 def set_provider(workspace: Workspace, provider: Provider | None) -> None:
     if provider:
         url = urlsplit(provider.issuer)
-        secure = url.scheme == "https" or (url.scheme == "http" and url.hostname in LOOPBACK)
+        secure = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.hostname or ""))
         if not secure or not url.hostname or url.username:
             raise InputError("The issuer must be an https:// address, with no user in it.")
     detail = {"provider": provider and provider.issuer}
@@ -127,19 +129,24 @@ def _change(
     detail: Mapping[str, object],
     change: Callable[[Access], Access],
 ) -> Access:
-    with workspace.write(action) as write:
-        before = get_access(workspace)
-        after = change(before)
-        if (before.accounts or after.accounts) and not any(
-            Role.ADMIN in account.roles for account in after.accounts.values()
-        ):
-            raise InputError("A workspace with accounts needs an admin: the first account is one.")
-        public = {
-            k: a.model_copy(update={"password_hash": None}) for k, a in after.accounts.items()
-        }
-        _CHANGES.put(write, {"access": after.model_copy(update={"accounts": public})})
-        write.detail = dict(detail)
-        keep_secret(workspace, _FILE, after.model_dump_json().encode())
+    """The change takes effect only once it is in the record."""
+    with FileLock(workspace.folder / "accounts.lock"):
+        with workspace.write(action) as write:
+            before = get_access(workspace)
+            after = change(before)
+            if (before.accounts or after.accounts) and not any(
+                Role.ADMIN in account.roles for account in after.accounts.values()
+            ):
+                raise InputError(
+                    "A workspace with accounts needs an admin: the first account is one."
+                )
+            public = {
+                k: a.model_copy(update={"password_hash": None}) for k, a in after.accounts.items()
+            }
+            _CHANGES.put(write, {"access": after.model_copy(update={"accounts": public})})
+            write.detail = dict(detail)
+            keep_secret(workspace, _NEXT, after.model_dump_json().encode())
+        secret_path(workspace, _NEXT).replace(secret_path(workspace, _FILE))
     return after
 
 

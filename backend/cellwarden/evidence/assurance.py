@@ -1,5 +1,6 @@
 """All that speaks for and against one run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cellwarden.evaluation.headline import BaseReport
@@ -13,9 +14,11 @@ from cellwarden.evidence.sweep import SWEEPS, Sweep
 from cellwarden.monitor.record import LiveRecord, live_record
 from cellwarden.workspace.datasets import Dataset, get_dataset
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.looks import list_looks
+from cellwarden.workspace.looks import Look, list_looks
 from cellwarden.workspace.records import Kept
 from cellwarden.workspace.runs import Run, StoredEvaluation, latest_evaluations
+
+_Versions = Sequence[Kept[Criteria | None]]
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,29 @@ class Assurance:
         )
 
 
+def judgements_of(workspace: Workspace, run: Run) -> list[Judgement]:
+    """How the run's latest test stands against the criteria: the quick part of `assure`."""
+    with workspace.read():
+        dataset = get_dataset(workspace, run.dataset.name)
+        stored = latest_evaluations(workspace).get(run.id)
+        looks, versions = list_looks(workspace, dataset), CRITERIA.history(workspace, dataset.name)
+    report = BaseReport.model_validate_json(stored.report) if stored else None
+    return _judged(run, report, looks, versions)
+
+
+def _judged(
+    run: Run, report: BaseReport | None, looks: Sequence[Look], versions: _Versions
+) -> list[Judgement]:
+    first_test = next((look.entry for look in looks if look.run == run.id), None)
+    earlier = [kept for kept in versions if first_test is None or kept.entry < first_test]
+    tally = report and report.headline.tally
+    return judge(tally, _latest(versions), _latest(earlier)) if tally else []
+
+
+def _latest(versions: _Versions) -> Criteria:
+    return (versions[-1].value if versions else None) or Criteria()
+
+
 def assure(workspace: Workspace, run: Run) -> Assurance:
     """From what is stored; no model is run."""
     with workspace.read():
@@ -88,11 +114,6 @@ def assure(workspace: Workspace, run: Run) -> Assurance:
         stored = latest_evaluations(workspace).get(run.id)
         report = BaseReport.model_validate_json(stored.report) if stored else None
         looks, versions = list_looks(workspace, dataset), CRITERIA.history(workspace, dataset.name)
-        first_test = next((look.entry for look in looks if look.run == run.id), None)
-        earlier = [kept for kept in versions if first_test is None or kept.entry < first_test]
-        now, then = (
-            (kept[-1].value if kept else None) or Criteria() for kept in (versions, earlier)
-        )
         origin = "These are the default limits: nobody has set others."
         if versions:
             last = versions[-1]
@@ -100,21 +121,21 @@ def assure(workspace: Workspace, run: Run) -> Assurance:
             when = f"after {before} of the test's {len(looks)} evaluations"
             origin = f"Set by {last.author} on {last.time[:10]}, "
             origin += f"{when if before else 'before the test was first looked at'}."
-        tally = report and report.headline.tally
+        covers = covered(workspace, run)
         return Assurance(
             run=run,
             dataset=dataset,
             evaluation=stored,
             report=report,
-            criteria=now,
+            criteria=_latest(versions),
             criteria_origin=origin,
-            judgements=judge(tally, now, then) if tally else [],
+            judgements=_judged(run, report, looks, versions),
             concerns=concerns(workspace, run, dataset, report, looks) if report else [],
             machine=MACHINES.values(workspace).get(dataset.name),
             sweep=SWEEPS.values(workspace).get(run.name),
             samples=list_samples(workspace, dataset.name),
             live=live_record(workspace, run=run.name),
             findings=list_findings(workspace, run.name),
-            sign_off=standing(workspace, run),
-            covers=covered(workspace, run),
+            sign_off=standing(workspace, run, covers),
+            covers=covers,
         )

@@ -22,6 +22,7 @@ class Cited:
     score: float
     unsafe: bool
     labelling: Labelling | None
+    channel: str
 
     @property
     def is_wrong(self) -> bool:
@@ -32,7 +33,7 @@ class Cited:
         at = "" if self.item.time_s is None else f" at {self.item.time_s:.1f} s"
         return {
             "File": self.item.name + at,
-            "Label": label_name(self.label),
+            "Label": label_name(self.label, self.channel),
             "Verdict": ("unsafe" if self.unsafe else "safe") + " (wrong)" * self.is_wrong,
             "Score": f"{self.score:.4g}",
             "Labelled by": ", ".join(who.labelled_by),
@@ -64,6 +65,7 @@ def cite(workspace: Workspace, assurance: Assurance, *, normal: bool, most: int)
             row["score"],
             row["unsafe"],
             labelling.get(row["item"]),
+            assurance.dataset.channel,
         )
         for row in worst
         if row["item"] in items

@@ -18,7 +18,13 @@ from cellwarden.workspace.datasets import get_dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.looks import contents_digest
 from cellwarden.workspace.records import Kept, Ledger
-from cellwarden.workspace.runs import Run, changed_files, get_run, latest_evaluations
+from cellwarden.workspace.runs import (
+    Run,
+    changed_files,
+    get_run,
+    latest_evaluations,
+    require_intact,
+)
 
 MODEL_FILES = "the model's files"
 
@@ -87,12 +93,13 @@ def covered(workspace: Workspace, run: Run) -> dict[str, str]:
         }
 
 
-def standing(workspace: Workspace, run: Run) -> Standing:
+def standing(workspace: Workspace, run: Run, now: dict[str, str] | None = None) -> Standing:
+    """`now` is what `covered` gives, where the caller has it."""
     with workspace.read():
         kept = SIGN_OFFS.kept(workspace).get(run.name)
         if kept is None:
             return Standing(None, [])
-        now, statement = covered(workspace, run), kept.value.statement
+        now, statement = now or covered(workspace, run), kept.value.statement
     changed = [name for name, then in statement.covers.items() if now.get(name) != then]
     if changed_files(workspace, run):
         changed.append(MODEL_FILES)
@@ -113,8 +120,7 @@ def sign_off(
     _check_signer(workspace, found)
     if len(comment) > LONGEST_TEXT:
         raise InputError(f"A comment has at most {LONGEST_TEXT:,} characters.")
-    if changed := changed_files(workspace, found):
-        raise InputError(f"{changed[0]}: not as it was when '{found.name}' was trained.")
+    require_intact(workspace, found)
     with workspace.write("sign off") as write:
         evaluation = latest_evaluations(workspace).get(found.id)
         if (
@@ -139,7 +145,7 @@ def sign_off(
         signature = sign(workspace, statement.model_dump_json().encode())
         SIGN_OFFS.put(write, {found.name: SignOff(statement=statement, signature=signature)})
         write.detail = {"run": found.name, "sha256": found.sha256}
-    return standing(workspace, found)
+    return standing(workspace, found, covers)
 
 
 def _check_signer(workspace: Workspace, run: Run) -> None:

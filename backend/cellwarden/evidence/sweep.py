@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -16,6 +15,7 @@ from cellwarden.evidence.truth import Truth
 from cellwarden.items import Item
 from cellwarden.masking import get_mask
 from cellwarden.media.images import Picture
+from cellwarden.picking import evenly
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import percent
 from cellwarden.registry import WITH_FRAMES, require
@@ -24,7 +24,6 @@ from cellwarden.workspace.datasets import get_dataset
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.records import Ledger
 
-T = TypeVar("T")
 Clip = Sequence[Item]
 """What gets one verdict: a frame, or a cycle's frames."""
 
@@ -115,9 +114,9 @@ def sweep(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> Swe
         return (judge.end_cycle() or verdicts[-1]).unsafe
 
     progress.step("Choosing examples")
-    unsafe, ok = (_spread(clips, 2 * most) for clips in _examples(truth, by_cycle=by_cycle))
-    unsafe = _spread([clip for clip in unsafe if alarms(clip)], most)
-    ok = _spread([clip for clip in ok if not alarms(clip)], most)
+    unsafe, ok = (evenly(clips, 2 * most) for clips in _examples(truth, by_cycle=by_cycle))
+    unsafe = evenly([clip for clip in unsafe if alarms(clip)], most)
+    ok = evenly([clip for clip in ok if not alarms(clip)], most)
     if not unsafe and not ok:
         raise InputError(f"The test split holds nothing that '{run}' gets right, to change.")
 
@@ -131,7 +130,14 @@ def sweep(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> Swe
         changes[name].append(Level(name=reads.format(level), **shares))
     if monitor.channel.name == "cell" and ok:
         mask, backdrops = get_mask(workspace, monitor.run.dataset), [clip[0] for clip in ok]
-        paster = Paster(backdrops, read, lambda p: monitor.judge(p).unsafe, mask, progress)
+        paster = Paster(
+            backdrops,
+            read,
+            lambda p: monitor.judge(p).score,
+            monitor.rule.threshold,
+            mask,
+            progress,
+        )
         changes["Smaller objects (pasted, synthetic)"] = [
             Level(name=f"{size:.0%} of the height", missed=1 - caught / most, false_alarms=None)
             for size in _SIZES
@@ -153,11 +159,6 @@ def _examples(truth: Truth, *, by_cycle: bool) -> tuple[list[Clip], list[Clip]]:
 
 def _at(change: Callable[[Picture, float], Picture], level: float, picture: Picture) -> Picture:
     return change(picture, level)
-
-
-def _spread(units: Sequence[T], most: int) -> list[T]:
-    count = min(most, len(units))
-    return [units[at * len(units) // count] for at in range(count)]
 
 
 def _share(flags: Sequence[bool]) -> float | None:

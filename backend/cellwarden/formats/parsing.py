@@ -14,6 +14,9 @@ from cellwarden.media.texts import read_text
 MAX_SET_BYTES = 512 * 2**20
 # For one picture's labels, or a list of classes.
 MAX_SMALL_BYTES = 4 * 2**20
+# Each takes 30 to 200 bytes once it is read. COCO's own file has 4 million objects and lists.
+MAX_ENTRIES, MAX_VALUES = 10_000_000, 64_000_000
+MAX_LINES = 2_000_000
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -24,14 +27,23 @@ class Entry(BaseModel, allow_inf_nan=False, coerce_numbers_to_str=True):
 
 def read_lines(file: Source, limit: int) -> list[tuple[str, str]]:
     """The place and text of each line that holds more than blanks or a comment."""
-    lines = enumerate(map(str.strip, read_text(file, limit).splitlines()), 1)
+    text = read_text(file, limit)
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise InputError(f"{file.shown}: over the limit of {MAX_LINES:,} lines.")
+    lines = enumerate(map(str.strip, text.splitlines()), 1)
     return [(f"{file.shown}, line {n}", line) for n, line in lines if line and line[0] != "#"]
 
 
 def read_json(file: Source) -> Any:
     """The parser refuses nesting deeper than 200."""
+    text = read_text(file, MAX_SET_BYTES)
+    if text.count("[") + text.count("{") > MAX_ENTRIES or text.count(",") > MAX_VALUES:
+        raise InputError(
+            f"{file.shown}: over the limit of {MAX_ENTRIES:,} objects and lists, "
+            f"or {MAX_VALUES:,} values."
+        )
     try:
-        return from_json(read_text(file, MAX_SET_BYTES))
+        return from_json(text)
     except ValueError as error:
         raise InputError(f"{file.shown}: the JSON cannot be read ({error}).") from None
 

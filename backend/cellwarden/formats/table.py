@@ -1,4 +1,4 @@
-"""CSV: a row a box, or a row a frame, in pixels counted from 0."""
+"""CSV or Excel: a row a box, or a row a frame, in pixels counted from 0."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,14 +8,14 @@ from cellwarden.errors import InputError
 from cellwarden.formats.contents import Contents, Files, Frame
 from cellwarden.formats.layouts import split_of
 from cellwarden.formats.marks import MAX_POSITION, Drawn, Mark, label_at
-from cellwarden.formats.parsing import number
+from cellwarden.formats.parsing import MAX_LINES, number
 from cellwarden.items import GAP, KO, OK, SPLITS
 from cellwarden.media.sources import Source
 from cellwarden.media.spreadsheets import as_csv, from_cell
 from cellwarden.media.table import Table
-from cellwarden.media.tables import read_tables
+from cellwarden.media.tables import TABLES, read_tables
 
-SUFFIXES = (".csv", ".tsv")
+SUFFIXES = TABLES
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _WRITTEN = "file label split recording frame time_s width height boxes class xmin ymin xmax ymax"
 HEADER = (*_WRITTEN.split(), "point_x", "point_y")
@@ -48,7 +48,9 @@ def folder_of(frame: Frame) -> str:
 def read(file: Source) -> list[Mark] | None:
     """None for a table about something else."""
     tables = read_tables(file, _is_header)
-    return _marks(file, tables[0]) if tables else None
+    if sum(map(len, tables)) > MAX_LINES:
+        raise InputError(f"{file.shown}: over the limit of {MAX_LINES:,} rows of labels.")
+    return [mark for table in tables for mark in _marks(file, table)] if tables else None
 
 
 def _columns(header: list[str]) -> list[str]:

@@ -78,6 +78,7 @@ def import_tables(
         merged.already_there,
         passed_over=tuple(source.shown for source in found.passed_over),
         unit="hazard",
+        channel=CHANNEL,
         notes=tuple(filter(None, [*_said(merged), *dict.fromkeys(notes), findings])),
     )
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from cellwarden.errors import InputError
 from cellwarden.hazards.cells import FIELDS, RATING, WORDING, hazard_from, read_cell
 from cellwarden.hazards.columns import is_known, map_columns, names_wording, require_wording
-from cellwarden.hazards.hazard import Hazard
+from cellwarden.hazards.hazard import MAX_HAZARDS, Hazard
 from cellwarden.hazards.rating import GRADES
 from cellwarden.media.sources import Source
 from cellwarden.media.spreadsheets import from_cell
@@ -93,6 +93,8 @@ def open_sheets(file: Source, chosen: Mapping[str, str], only: str = "") -> list
         raise InputError(f"{file.shown}: no sheet named '{only}' has a description column.")
     if not tables:
         raise InputError(f"{file.shown}: no header is found. A sheet needs a description column.")
+    if sum(map(len, tables)) > MAX_HAZARDS:
+        raise InputError(f"{file.shown}: over the limit of {MAX_HAZARDS:,} hazards.")
     return [_sheet(table, chosen, len(tables) > 1) for table in tables]
 
 

@@ -173,6 +173,7 @@ def add_frames(
         dict(Counter(box.label for said in last for box in said.boxes or ())),
         sum(frame.derived for frame in new),
         len(annotations),
+        channel=channel,
     )
 
 

@@ -29,10 +29,13 @@ class Imported:
     """What is counted."""
     notes: tuple[str, ...] = ()
     """What else the user should know, a sentence each."""
+    channel: str = "cell"
 
     @property
     def summary(self) -> str:
-        kinds = ", ".join(f"{n:,} {label_name(label or None)}" for label, n in self.labels.items())
+        kinds = ", ".join(
+            f"{n:,} {label_name(label or None, self.channel)}" for label, n in self.labels.items()
+        )
         added = counted(self.added, self.unit)
         said = [f"Added {added} to '{self.dataset}'{kinds and ': '}{kinds}."]
         if self.boxes:

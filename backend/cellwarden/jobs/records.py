@@ -3,6 +3,7 @@
 Jobs report many times a second, so they live in files and leave the database to results.
 """
 
+import shutil
 import time
 import uuid
 from pathlib import Path
@@ -12,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from cellwarden.workspace.folder import Workspace, is_locked
 
-STATE, LOCK, CANCEL, LOG = "job.json", "alive.lock", "cancel", "log.txt"
+STATE, LOCK, CANCEL, LOG, UPLOADS = "job.json", "alive.lock", "cancel", "log.txt", "uploads"
 
 
 class Step(BaseModel, frozen=True):
@@ -50,6 +51,9 @@ def job_folder(workspace: Workspace, job: str) -> Path:
 
 def new_job(workspace: Workspace, title: str, steps: list[Step]) -> Job:
     """Not listed until its process has taken the lock and saved it."""
+    for left in workspace.folder.glob(f"jobs/*/{UPLOADS}"):  # by a process that was killed
+        if left.with_name(STATE).exists() and not is_locked(left.with_name(LOCK)):
+            shutil.rmtree(left, ignore_errors=True)
     now = time.time()
     job_id = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{uuid.uuid4().hex[:6]}"
     job_folder(workspace, job_id).mkdir(parents=True)

@@ -14,8 +14,18 @@ from typing import Any
 
 from filelock import FileLock
 
-from cellwarden.errors import InputError
-from cellwarden.jobs.records import CANCEL, LOCK, LOG, Job, Step, get_job, job_folder, new_job
+from cellwarden.jobs.failures import cause_of
+from cellwarden.jobs.records import (
+    CANCEL,
+    LOCK,
+    LOG,
+    UPLOADS,
+    Job,
+    Step,
+    get_job,
+    job_folder,
+    new_job,
+)
 from cellwarden.media.uploads import save_upload, without_folder
 from cellwarden.progress import SILENT, Progress
 from cellwarden.workspace.folder import Workspace
@@ -40,7 +50,6 @@ STEPS = {
     "sweep": "cellwarden.evidence.sweep:sweep",
     "train": "cellwarden.training:train",
 }
-UPLOADS = "uploads"
 _REPORT_EVERY_S = 0.25
 # How long a cancelled job may take to come out of a library's call before its process just ends.
 _GRACE_S = 5.0
@@ -98,12 +107,12 @@ def run_job(workspace: Workspace, job: Job, progress: Progress = SILENT) -> Any:
             raise
         except Exception as error:
             job.state = "failed"
-            kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-            job.messages.append(without_folder(f"{kind}{error}", folder / UPLOADS))
+            job.messages.append(without_folder(cause_of(error), folder / UPLOADS))
             raise
         finally:
             shutil.rmtree(folder / UPLOADS, ignore_errors=True)
-            job.save(workspace)
+            with suppress(OSError):  # a full disk must not hide how the work itself ended
+                job.save(workspace)
     return result
 
 

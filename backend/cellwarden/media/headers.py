@@ -10,13 +10,22 @@ from cellwarden.errors import InputError
 
 HEAD_ROWS = 120
 """Half of them may be titles and notes."""
-NUMBER = re.compile(r"[+\-−]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
+NUMBER = re.compile(r"[+\-−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
+GROUPED = r"[+\-−]?[1-9][0-9]{{0,2}}(?:[{between}][0-9]{{3}})+(?:[{decimal}][0-9]*)?"
+"""A number with a mark between its thousands."""
+GAPS = " \xa0\u202f'’"
+"""The marks between thousands that are never a decimal mark."""
+_MARKS = ((",", "."), (".", ","), (GAPS, ".,"))
+ANY_NUMBER = re.compile(
+    "|".join([NUMBER.pattern, *(GROUPED.format(between=b, decimal=d) for b, d in _MARKS)])
+)
 MISSING = frozenset(
     ("", "-", "--", "?", "na", "n/a", "nan", "-nan", "null", "none", "inf", "-inf", "infinity")
 ) | {"-infinity", "#n/a", "#nv", "#value!", "#div/0!", "#num!", "#ref!", "#name?", "#null!"}
 _CLOCK = re.compile(
-    r"(?:[^;\t|,]*[ T])?[0-9]{1,2}:[0-9]{2}[0-9:.,]*[ A-Za-z+\-0-9:]*|[0-9./-]{8,10}"
+    r"(?:[^;\t|,]*[ T])?[0-9]{1,2}(?::[0-9]{2,3})+(?:[.,][0-9]+)?[ A-Za-z+\-0-9:]*|[0-9./-]{8,10}"
 )
+_LONGEST_FIGURE = 64
 
 Row = tuple[int, list[Any]]
 """The line on which a row starts, and its cells."""
@@ -71,7 +80,9 @@ def _by_header(rows: list[list[str]], is_header: IsHeader) -> tuple[int | None, 
 
 
 def _is_figure(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell) or _CLOCK.fullmatch(cell))
+    return len(cell) <= _LONGEST_FIGURE and bool(
+        ANY_NUMBER.fullmatch(cell) or _CLOCK.fullmatch(cell)
+    )
 
 
 def _by_numbers(rows: list[list[str]]) -> tuple[int | None, int] | None:

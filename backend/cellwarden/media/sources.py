@@ -4,13 +4,12 @@ import os
 import re
 import shutil
 import unicodedata
-import zipfile
-import zlib
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from cellwarden.errors import InputError
+from cellwarden.media.zips import DAMAGE, MAX_FILES, open_zip
 
 # HEIC cannot be read. It is listed so that a phone's photos are refused by name, not passed over.
 IMAGES = frozenset(
@@ -20,15 +19,12 @@ VIDEOS = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .ts .mts .m2ts .wmv .asf .flv .ogv .3gp .gif "  # noqa: SIM905
     ".h264 .h265 .mjpeg .mjpg .dav".split()
 )
-MAX_FILES = 1_000_000
 MAX_UNPACKED_BYTES = 64 * 2**30
-# Footage hardly compresses; a large zip that shrank this much is a bomb or holds nothing to see.
-MAX_ZIP_RATIO = 200
-_SMALL_ZIP_BYTES = 2**30
-# What systems leave behind, and the answer masks of MVTec-style sets, which are not frames.
+# What systems leave behind, the lock file of an open workbook, and the answer masks of MVTec-style
+# sets, which are not frames.
 _STRAY = re.compile(
     r"\..*|__macosx|@eadir|\$recycle\.bin|system volume information|thumbs\.db|desktop\.ini"
-    r"|ground_truth",
+    r"|~\$.*|ground_truth",
     re.IGNORECASE,
 )
 
@@ -103,7 +99,7 @@ def _files(path: Path, suffixes: Collection[str], scratch: Path) -> list[Source]
         if not path.is_file():
             return []
         if path.suffix.lower() == ".zip":
-            return _counted(_unpack(path, suffixes, scratch), shown)
+            return list(_unpack(path, suffixes, scratch))
     except OSError as error:
         place = readable(str(error.filename or path))
         raise InputError(f"{place}: {error.strerror or error}.") from None
@@ -141,14 +137,7 @@ def _walk(root: Path) -> Iterator[Source]:
 def _unpack(path: Path, suffixes: Collection[str], scratch: Path) -> Iterator[Source]:
     shown = place = readable(str(path))
     try:
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-            allowed = max(_SMALL_ZIP_BYTES, MAX_ZIP_RATIO * path.stat().st_size)
-            if size > min(MAX_UNPACKED_BYTES, allowed):
-                raise InputError(
-                    f"{shown}: unpacks to {size / 2**30:.1f} GB. The limit is "
-                    f"{MAX_UNPACKED_BYTES >> 30} GB, and {MAX_ZIP_RATIO} times the zip's size."
-                )
+        with open_zip(path, shown, MAX_UNPACKED_BYTES) as archive:
             scratch.mkdir()
             for number, member in enumerate(archive.infolist()):
                 name = readable(member.filename.replace("\\", "/"))
@@ -160,10 +149,8 @@ def _unpack(path: Path, suffixes: Collection[str], scratch: Path) -> Iterator[So
                 # Members are written under numbers, so no name in a zip can lead out of `scratch`.
                 source = Source(scratch / str(number), place, path, inner)
                 if source.suffix in suffixes:
-                    if member.flag_bits & 1:
-                        raise InputError(f"{place}: the zip has a password. Unpack it first.")
                     with archive.open(member) as packed, source.path.open("wb") as file:
                         shutil.copyfileobj(packed, file)
                 yield source
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+    except DAMAGE as error:
         raise InputError(f"{place}: the zip cannot be read ({error}).") from None

@@ -10,9 +10,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cellwarden.errors import InputError
-from cellwarden.media.headers import MISSING, NUMBER
+from cellwarden.media.headers import GAPS, GROUPED, MISSING, NUMBER
 
 _THOUSANDS_OR_DECIMALS = "^[+-]?[1-9][0-9]?[0-9]?[{}][0-9][0-9][0-9]$"
+
+
+def _grouped(cells: Any, between: str, decimal: str) -> Any:
+    """Which cells have this mark between thousands, or None if none has."""
+    pattern = GROUPED.format(between=between, decimal=decimal)
+    found = pc.match_substring_regex(cells, f"^{pattern}$")
+    return found if pc.any(found).as_py() else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +70,8 @@ class Table:
         cells = self.columns[column]
         missing = pc.is_in(pc.ascii_lower(cells), pa.array(sorted(MISSING)))
         cells = pc.if_else(missing, pa.scalar(None, pa.string()), cells)
-        commas = pc.match_substring(cells, ",")
-        if pc.any(commas).as_py():
-            self._check_commas(column, commas)
-            cells = pc.replace_substring(cells, ",", ".")
+        if pc.any(pc.match_substring_regex(cells, f"[,{GAPS}]|[.].*[.]")).as_py():
+            cells = pc.replace_substring(self._without_thousands(column, cells), ",", ".")
         try:
             return pc.cast(cells, pa.float64())
         except pa.ArrowInvalid:
@@ -75,18 +80,28 @@ class Table:
         self._refuse(column, wrong, "{} is not a number.")
         return pc.cast(cells, pa.float64())
 
-    def _check_commas(self, column: int, commas: Any) -> None:
-        """A comma is a decimal comma, unless it could stand between thousands."""
-        cells = self.columns[column]
-        points = pc.match_substring(cells, ".")
-        self._refuse(column, pc.and_(points, commas), "write {} with nothing between thousands.")
+    def _without_thousands(self, column: int, cells: Any) -> Any:
+        """One cell such as 1,200.5 or 1.200.000 says what the marks mean in its whole column."""
+        if (shown := _grouped(cells, GAPS, ".,")) is not None:
+            return pc.if_else(shown, pc.replace_substring_regex(cells, f"[{GAPS}]", ""), cells)
+        for between, decimal in (",.", ".,"):
+            unclear = pc.match_substring_regex(cells, _THOUSANDS_OR_DECIMALS.format(between))
+            grouped = _grouped(cells, between, decimal)
+            if grouped is not None and pc.any(pc.and_not(grouped, unclear)).as_py():
+                others = pc.and_not(pc.match_substring(cells, between), grouped)
+                cause = f"{{}} does not fit this column, where '{between}' parts thousands."
+                self._refuse(column, others, cause)
+                return pc.replace_substring(cells, between, "")
+        commas = pc.match_substring(cells, ",")
         if self.separator == ";":
             unclear = pc.match_substring_regex(cells, _THOUSANDS_OR_DECIMALS.format("."))
             self._refuse(column, unclear, "write {} without a point, or with a decimal comma.")
-            return
+            return cells
         unclear = pc.match_substring_regex(cells, _THOUSANDS_OR_DECIMALS.format(","))
-        if pc.any(points).as_py() or pc.sum(unclear).as_py() == pc.sum(commas).as_py():
+        points = pc.any(pc.match_substring(cells, ".")).as_py()
+        if points or pc.sum(unclear).as_py() == pc.sum(commas).as_py():
             self._refuse(column, unclear, "write {} without a comma, or with a decimal point.")
+        return cells
 
     def _refuse(self, column: int, wrong: Any, cause: str) -> None:
         if (row := pc.index(wrong, True).as_py()) >= 0:

@@ -2,8 +2,6 @@
 
 import csv
 import io
-import re
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, zip_longest
@@ -18,15 +16,15 @@ from cellwarden.errors import InputError
 from cellwarden.media.headers import HEAD_ROWS, IsHeader, Layout, Row, find_layout
 from cellwarden.media.sources import Source
 from cellwarden.media.table import Table
-from cellwarden.media.texts import read_bytes, read_text
+from cellwarden.media.texts import read_text
+from cellwarden.media.workbooks import sheet_rows
 
 SHEETS = frozenset((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"))
 TABLES = SHEETS | {".csv", ".tsv"}
 MAX_BYTES = 2**30
 MAX_COLUMNS = 2_000
 MAX_CELLS = 200_000_000
-# A sheet is held whole, at some 100 bytes a cell.
-MAX_SHEET_CELLS = 40_000_000
+MAX_LINE = 1_000_000
 # Where two fit equally well the earlier one is taken: commas may be decimal commas.
 _SEPARATORS = ";\t|,"
 _HEAD_CHARACTERS = 2**21
@@ -44,12 +42,14 @@ def read_tables(file: Source, is_header: IsHeader | None = None) -> list[Table]:
 
 def _text(file: Source, is_header: IsHeader | None) -> Iterator[Table]:
     text = read_text(file, MAX_BYTES)
+    _check_lines(file, text)
     found: dict[str, Layout] = {}
     for separator in _SEPARATORS if is_header else f"{_SEPARATORS} ":
         head: list[Row] = []
         # Quotes may make sense only with another separator.
         with suppress(InputError):
-            head.extend(islice(_rows(file, text[:_HEAD_CHARACTERS], separator), HEAD_ROWS))
+            for line, cells in islice(_rows(file, text[:_HEAD_CHARACTERS], separator), HEAD_ROWS):
+                head.append((line, cells[: MAX_COLUMNS + 1]))
         if layout := find_layout(head, is_header):
             found[separator] = layout
     if not found:
@@ -63,8 +63,21 @@ def _text(file: Source, is_header: IsHeader | None) -> Iterator[Table]:
     yield _table(file, None, separator, layout, *body)
 
 
+def _check_lines(file: Source, text: str) -> None:
+    start = 0
+    while len(text) - start > MAX_LINE:
+        end = max(text.rfind(mark, start, start + MAX_LINE + 1) for mark in "\r\n")
+        if end < 0:
+            line = text.count("\n", 0, start) + 1
+            raise InputError(
+                f"{file.shown}, line {line}: over the limit of {MAX_LINE:,} characters."
+            )
+        start = end + 1
+
+
 def _rows(file: Source, text: str, separator: str) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="")
+    # A StringIO would take four bytes a character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
@@ -78,11 +91,10 @@ def _rows(file: Source, text: str, separator: str) -> Iterator[Row]:
 
 def _regular(file: Source, text: str, separator: str, layout: Layout) -> tuple[Any, Any] | None:
     """Ten times as fast as `_gathered`, where every row is one line and has every cell."""
-    _check_size(file.shown, layout.width, 0)
+    lines = max(text.count("\n"), text.count("\r")) + (text[-1] not in "\r\n")
+    _check_size(file.shown, max(layout.width, layout.written), lines)
     if f'{separator} "' in text or separator == " " or text.count('"') % 2:
         return None
-    lines = max(text.count("\n"), text.count("\r")) + (text[-1] not in "\r\n")
-    _check_size(file.shown, layout.width, lines)
     names = [str(column) for column in range(layout.written)]
     try:
         read = pyarrow.csv.read_csv(
@@ -106,7 +118,6 @@ def _gathered(where: str, rows: Iterable[Row], layout: Layout) -> tuple[Any, Any
             if len(cells) > layout.width and any(map(_written, cells[layout.width :])):
                 raise layout.too_wide(f"{where} {line}", len(cells))
             lines.append(line)
-        _check_size(where.rpartition(",")[0], layout.width, len(lines))
         turned = zip_longest(*(cells for _, cells in some), [None] * layout.width)
         for column, values in zip(columns, turned, strict=False):
             column.append(_strings(values[:-1]))
@@ -126,9 +137,11 @@ def _written(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _check_size(shown: str, width: int, rows: int, cells: int = MAX_CELLS) -> None:
-    if width > MAX_COLUMNS or width * rows > cells:
-        raise InputError(f"{shown}: over the limit of {MAX_COLUMNS:,} columns or {cells:,} cells.")
+def _check_size(shown: str, width: int, rows: int) -> None:
+    if width > MAX_COLUMNS or width * rows > MAX_CELLS:
+        raise InputError(
+            f"{shown}: over the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells."
+        )
 
 
 def _table(
@@ -156,46 +169,11 @@ def _table(
 
 
 def _sheets(file: Source, is_header: IsHeader | None) -> Iterator[Table]:
-    import python_calamine as calamine
-
-    data = io.BytesIO(read_bytes(file, MAX_BYTES))
-    try:
-        _check_workbook(file, data)
-        book = calamine.CalamineWorkbook.from_filelike(data)
-        visible = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.visible == calamine.SheetVisibleEnum.Visible
-            and sheet.typ == calamine.SheetTypeEnum.WorkSheet
-        ]
-        for name in visible:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            if sheet.start is None:
-                continue
-            # Rows start at the top of the sheet, and columns at the first one in use.
-            every = enumerate(sheet.iter_rows(empty_as_none=True), 1)
-            rows = ((line, cells) for line, cells in every if any(map(_written, cells)))
-            head = list(islice(rows, HEAD_ROWS))
-            if layout := find_layout([(n, list(map(_written, c))) for n, c in head], is_header):
-                body = (row for row in chain(head, rows) if row[0] >= layout.first_line)
-                where = f"{file.shown}, sheet {name}, row"
-                yield _table(file, name, "", layout, *_gathered(where, body, layout))
-    except calamine.PasswordError:
-        raise InputError(f"{file.shown}: the workbook has a password. Save it without.") from None
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{file.shown}: the workbook cannot be read ({error}).") from None
-
-
-def _check_workbook(file: Source, data: io.BytesIO) -> None:
-    """A small workbook can unpack to gigabytes, or span a billion cells with one stray value."""
-    if zipfile.is_zipfile(data):
-        with zipfile.ZipFile(data) as archive:
-            if sum(member.file_size for member in archive.infolist()) > 2 * MAX_BYTES:
-                raise InputError(f"{file.shown}: unpacks to over {MAX_BYTES >> 29} GB, the limit.")
-            for name in (name for name in archive.namelist() if "worksheets/" in name):
-                with archive.open(name) as sheet:
-                    span = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-                if span:
-                    width = sum((c - 64) * 26**n for n, c in enumerate(reversed(span[1])))
-                    _check_size(file.shown, min(width, MAX_COLUMNS), int(span[2]), MAX_SHEET_CELLS)
-    data.seek(0)
+    for name, every in sheet_rows(file):
+        rows = ((line, cells) for line, cells in enumerate(every, 1) if any(map(_written, cells)))
+        head = list(islice(rows, HEAD_ROWS))
+        if layout := find_layout([(n, list(map(_written, c))) for n, c in head], is_header):
+            _check_size(f"{file.shown}, sheet {name}", layout.width, 0)
+            body = (row for row in chain(head, rows) if row[0] >= layout.first_line)
+            where = f"{file.shown}, sheet {name}, row"
+            yield _table(file, name, "", layout, *_gathered(where, body, layout))

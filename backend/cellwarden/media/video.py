@@ -1,5 +1,6 @@
 """Video files to frames, each with its true number and time, and frames to a file."""
 
+import errno
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,10 +10,13 @@ import av
 import numpy as np
 
 from cellwarden.errors import InputError
-from cellwarden.media.images import Picture, check_size
+from cellwarden.media.images import MAX_PIXELS, Picture, check_size
 
 # Only containers that hold their own frames: a playlist could make FFmpeg open other files or URLs.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,ogg,gif,h264,hevc,m4v,mjpeg,dhav"
+_OPTIONS = {"format_whitelist": _CONTAINERS}
+# A stream can change its size after its header.
+_DECODING = {"max_pixels": str(MAX_PIXELS)}
 # A stream may end this much before its stated length without having been cut off.
 _SLACK_S = 0.5
 _SLACK_FRAMES = 3
@@ -39,14 +43,16 @@ def read_video(path: Path, name: str, fps: float | None = None) -> Iterator[Vide
         with (
             path.open("rb") as file,
             av.open(
-                file, "r", options={"format_whitelist": _CONTAINERS}, metadata_errors="replace"
+                file, "r", options=_OPTIONS | _DECODING, metadata_errors="replace"
             ) as container,
         ):
-            if not container.streams.video:
-                raise InputError(f"{name}: the file holds no video.")
-            stream = container.streams.video[0]
+            # Not the first, which may be a cover picture or a recorder's small preview.
+            stream = container.streams.best("video")
+            if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+                raise InputError(f"{name}: the file holds no video that can be decoded.")
             check_size(stream.width, stream.height, name)
             stream.thread_type = "AUTO"
+            stream.codec_context.options = dict(_DECODING)
             period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
             length_s = _stated_length(container, stream)
             # An AVI stores no display times, so FFmpeg's are shuffled where frames are reordered.
@@ -74,7 +80,10 @@ def read_video(path: Path, name: str, fps: float | None = None) -> Iterator[Vide
                 )
     except (av.FFmpegError, OSError) as error:
         place = f" after frame {index} ({time_s:.1f} s)" if index >= 0 else ""
-        raise InputError(f"{name}: the video cannot be read{place} ({error.strerror}).") from None
+        cause = error.strerror
+        if error.errno == errno.EINVAL:
+            cause = f"damaged, or a frame is over the limit of {MAX_PIXELS // 10**6} megapixels"
+        raise InputError(f"{name}: the video cannot be read{place} ({cause}).") from None
 
 
 def slot_of(time_s: float, fps: float) -> int:

@@ -1,6 +1,5 @@
 """The addresses of sources and PLCs, and keeping their passwords out of sight."""
 
-import ipaddress
 import os
 import re
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
+from cellwarden.access.loopback import is_loopback
 from cellwarden.errors import InputError
 from cellwarden.media.sources import IMAGES, readable
 
@@ -77,10 +77,7 @@ class Url:
 
     @property
     def is_loopback(self) -> bool:
-        try:
-            return self.host == "localhost" or ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return False
+        return is_loopback(self.host)
 
     def check_options(self, *known: str) -> None:
         if unknown := [name for name in self.options if name not in known]:

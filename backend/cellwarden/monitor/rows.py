@@ -13,6 +13,7 @@ from pathlib import Path
 import serial
 
 from cellwarden.errors import InputError
+from cellwarden.media.headers import NUMBER
 from cellwarden.monitor.addresses import Address
 from cellwarden.monitor.feeds import RECONNECT_S, Feed
 from cellwarden.monitor.messages import Lost
@@ -20,6 +21,8 @@ from cellwarden.monitor.pacing import Cadence, Sample
 from cellwarden.scoring import Monitor
 
 MAX_LINE = 65_536
+# As Arduino's plotter takes them: grip:1.2,wrist:3
+_PAIR = re.compile(r"([^,;\t:=]{1,100})[:=] ?([^,;\s]*)[,;\s]*")
 _READ_S = 5.0
 # For a table with no clock, of a run that knows no rate either.
 _USUAL_RATE = 100.0
@@ -53,15 +56,22 @@ def table_samples(address: Address, monitors: Sequence[Monitor]) -> Iterator[Sam
 
 
 class Lines:
-    """One row a line: a JSON object, or numbers under a header or in the order of training."""
+    """One row a line: a JSON object, NAME:VALUE pairs, or numbers in the order of a header
+    or else of training."""
 
     def __init__(self, sensors: Sequence[str]) -> None:
         self._sensors = sensors
         self._header: Sequence[str] | None = None
+        self.begun = False
+        """Until a connection's first row, a line without numbers is a device's greeting."""
 
     def read(self, line: str) -> dict[str, float] | None:
         """None for a line that is no row. What cannot be read is NaN, and so a fault."""
-        line = line.strip().removeprefix("\ufeff")
+        row = self._row(line.strip().removeprefix("\ufeff"))
+        self.begun |= row is not None
+        return row
+
+    def _row(self, line: str) -> dict[str, float] | None:
         if not line or line.startswith("#"):
             return None
         if line.startswith("{"):
@@ -69,10 +79,16 @@ class Lines:
                 return {name: _number(str(value)) for name, value in json.loads(line).items()}
             except (ValueError, RecursionError):
                 return {}
+        if ":" in line or "=" in line:
+            pairs = {name.strip(): _number(value) for name, value in _PAIR.findall(line)}
+            if self._names_all(pairs):
+                return pairs
         separator = next((mark for mark in ";\t," if mark in line), None)
         cells = [cell.strip().strip('"') for cell in line.split(separator)]
-        if {name.casefold() for name in self._sensors} <= {cell.casefold() for cell in cells}:
+        if self._names_all(cells):
             self._header = cells
+            return None
+        if not self.begun and not any(NUMBER.fullmatch(c) or c.lower() == "nan" for c in cells):
             return None
         names = self._header or self._sensors
         if len(cells) == len(names) + 1 and not cells[-1]:
@@ -80,6 +96,9 @@ class Lines:
         if len(cells) != len(names):
             raise InputError(f"A row has {len(cells)} values, and {len(names)} were expected")
         return dict(zip(names, map(_number, cells), strict=True))
+
+    def _names_all(self, names: Iterable[str]) -> bool:
+        return {name.casefold() for name in self._sensors} <= {name.casefold() for name in names}
 
 
 def _number(cell: str) -> float:
@@ -114,6 +133,7 @@ def follow_rows(
     while True:
         cadence, rest, cause = Cadence(lost_s, in_bursts=True), b"", "it has fallen silent"
         time_s: float | None = None
+        lines.begun = False
         try:
             for chunk in connect():
                 *whole, rest = re.split(b"[\r\n]", rest + chunk)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 from pydantic import BaseModel, BeforeValidator, Field
 
-from cellwarden.media.headers import MISSING, NUMBER
+from cellwarden.media.headers import ANY_NUMBER, GAPS, MISSING
 from cellwarden.media.table import Table
 from cellwarden.signals.recording import key, positions
 
@@ -96,7 +96,7 @@ def _guess(table: Table, at: int) -> Column:
     written = cells if cells[0].as_py() else cells.filter(pc.not_equal(cells, ""))
     rows = np.unique(np.linspace(0, len(written) - 1, min(_SAMPLE, len(written))).astype(int))
     sample = [cell for cell in written.take(rows).to_pylist() if cell.lower() not in MISSING]
-    numbers = np.array([_number(cell) for cell in sample if NUMBER.fullmatch(cell)])
+    numbers = np.array([_number(cell) for cell in sample if ANY_NUMBER.fullmatch(cell)])
     numeric = len(numbers) > len(sample) / 2
     role = _ROLES.get(key(name)) or _ROLES.get(key(name).removesuffix("id"))
     # A phase angle, a target speed or the current Id is a measurement, whatever its name.
@@ -124,7 +124,9 @@ def _guess(table: Table, at: int) -> Column:
 
 
 def _number(cell: str) -> float:
-    return float(cell.replace(",", ".").replace("−", "-"))
+    """Near enough to tell a column's role. `Table.numbers` reads it exactly."""
+    cell = re.sub(f"[{GAPS}]", "", cell.replace(",", ".").replace("−", "-"))
+    return float(cell.replace(".", "", max(0, cell.count(".") - 1)))
 
 
 def _stands_like_a_label(table: Table, at: int) -> bool:

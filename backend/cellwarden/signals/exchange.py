@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from cellwarden.errors import InputError
-from cellwarden.formats.contents import unique_names
+from cellwarden.formats.contents import safe_name, unique_names
 from cellwarden.items import GAP, OK
 from cellwarden.media.spreadsheets import to_cell
 from cellwarden.signals.importing import SYNTHETIC
@@ -35,7 +35,8 @@ def export_tables(workspace: Workspace, dataset: Dataset, format: str, out: Path
     if format == "folders":
         files = {s.about.sha256: PurePosixPath(s.item.name) for s in stretches}
         for sha256, name in files.items():
-            path = out / name
+            path = out.joinpath(*map(safe_name, name.with_suffix("").parts))
+            path = path.with_name(path.name + name.suffix)
             if path.exists():
                 path = path.with_stem(f"{path.stem} {sha256[:8]}")
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -106,6 +106,7 @@ def import_tables(
         passed_over=tuple(source.shown for source in others if source.inner.name != SYNTHETIC),
         unit="recording",
         notes=tuple(notes),
+        channel="signals",
     )
 
 

@@ -135,8 +135,6 @@ def find_tables(paths: Paths, scratch: Path) -> tuple[list[Source], list[Source]
     found = find_sources(paths, scratch, TABLES | _PLAIN)
     notes = ("readme", "license", "licence", "notes")
     wordy = [s for s in found.sources if s.suffix in _PLAIN and s.inner.stem.lower() in notes]
-    # Excel keeps a lock file beside a workbook that is open.
-    wordy += [source for source in found.sources if source.inner.name.startswith("~$")]
     if len(wordy) == len(found.sources):
         return found.sources, found.passed_over
     return [s for s in found.sources if s not in wordy], found.passed_over + wordy

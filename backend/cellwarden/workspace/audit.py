@@ -1,5 +1,6 @@
 """Reading the audit log."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -75,7 +76,12 @@ def whole_entries(workspace: Workspace, last: int) -> Iterator[tuple[Any, ...]]:
 def sealed_row(workspace: Workspace, table: str, row_id: int) -> Sequence[Any]:
     """A row as its audit entry hashed it. The last value is that entry's number."""
     with workspace.read() as db:
-        [row] = db.execute(f"FROM {quoted(table)} WHERE id = ?", [row_id]).fetchall()
+        own = f"FROM {quoted(table)} WHERE id = ?"
+        [(written,)] = db.execute(
+            f"SELECT written FROM audit WHERE seq = (SELECT entry {own})", [row_id]
+        ).fetchall()
+        names = ", ".join(map(quoted, json.loads(written)[table]["columns"]))
+        [row] = db.execute(f"SELECT {names} {own}", [row_id]).fetchall()
     return row
 
 

@@ -1,15 +1,15 @@
 """A copy of a workspace while it is in use, and the way back."""
 
+import math
 import shutil
-import tempfile
 import zipfile
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from cellwarden.errors import InputError
-from cellwarden.media.drafts import new_file
+from cellwarden.media.drafts import new_file, new_folder
+from cellwarden.media.zips import DAMAGE, open_zip
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import counted
 from cellwarden.workspace.audit import latest_entries
@@ -67,35 +67,33 @@ def backup(workspace: Workspace, out: str | Path, *, progress: Progress = SILENT
 def restore(source: str | Path, folder: str | Path, *, progress: Progress = SILENT) -> Copied:
     """Into a new or empty folder, and only if the backup verifies."""
     folder = Path(folder).expanduser().absolute()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder}: something is there already. Name a new or an empty folder.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".cellwarden-", dir=folder.parent) as hidden:
-        draft = Path(hidden, "workspace")
+    with new_folder(folder) as draft:
         files = _unpack(Path(source).expanduser(), draft, progress)
         for secret in draft.glob("secrets/*"):
             secret.parent.chmod(0o700)
             secret.chmod(0o600)
-        restored = Workspace(draft)
-        if faults := verify(restored, progress):
+        try:
+            faults = verify(restored := Workspace(draft), progress)
+        except InputError as error:
+            faults = [str(error).removeprefix(f"{draft}: ")]
+        if faults:
             fault = faults[0].replace(f"{draft}/", "")
             raise InputError(f"{source}: the backup does not match its record. {fault}")
         [last] = latest_entries(restored, 1)
-        draft.replace(folder)
     return Copied(str(folder), files, last.seq)
 
 
 def _unpack(source: Path, folder: Path, progress: Progress) -> int:
     try:
-        with zipfile.ZipFile(source) as archive:
+        with open_zip(source, str(source), math.inf, math.inf) as archive:
             members = archive.infolist()
             if DATABASE not in archive.namelist():
                 raise InputError(f"{source}: not a backup of a workspace.")
             size = sum(member.file_size for member in members)
-            if size > shutil.disk_usage(folder.parent).free:
+            if size > shutil.disk_usage(folder).free:
                 raise InputError(f"{source}: its {size / 2**30:,.1f} GB do not fit on this disk.")
             for member in progress.track("Unpacking", members):
                 archive.extract(member, folder)  # which keeps every name inside the folder
             return len(members)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except DAMAGE as error:
         raise InputError(f"{source}: the backup cannot be read ({error}).") from None

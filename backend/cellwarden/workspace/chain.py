@@ -2,24 +2,36 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 GENESIS = "0" * 64
+_BATCH = 10_000
 
 
 def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()
 
 
-def rows_digest(db: DuckDBPyConnection, table: str, columns: Sequence[str], entry: int) -> str:
-    """Of the rows as the database gives them back, so that checking repeats the same steps."""
-    names = ", ".join(quoted(column) for column in columns)
-    query = f"SELECT {names} FROM {quoted(table)} WHERE entry = {entry:d} ORDER BY id"
-    return digest(db.execute(query).fetchall())
+def fetched(db: DuckDBPyConnection, query: str) -> Iterator[tuple[Any, ...]]:
+    result = db.execute(query)
+    while rows := result.fetchmany(_BATCH):
+        yield from rows
+
+
+def rows_digests(
+    db: DuckDBPyConnection, table: str, columns: Sequence[str], entry: int | None = None
+) -> dict[int, str]:
+    """By entry, of the rows as the database gives them back: checking repeats the same steps."""
+    names, only = ", ".join(map(quoted, columns)), f"WHERE entry = {entry:d}" if entry else ""
+    rows = fetched(db, f"SELECT {names} FROM {quoted(table)} {only} ORDER BY entry, id")
+    by_entry = groupby(rows, itemgetter(columns.index("entry")))
+    return {seq: digest(list(own)) for seq, own in by_entry}
 
 
 def first_break(entries: Iterable[Sequence[Any]]) -> str | None:
@@ -71,10 +83,10 @@ class Write:
     def seal(self) -> None:
         if not self._columns:
             return
-        written = {
-            table: {"columns": columns, "sha256": rows_digest(self.db, table, columns, self.entry)}
-            for table, columns in self._columns.items()
-        }
+        written = {}
+        for table, columns in self._columns.items():
+            [sha256] = rows_digests(self.db, table, columns, self.entry).values()
+            written[table] = {"columns": columns, "sha256": sha256}
         fields = [
             self.entry,
             datetime.now(UTC).isoformat(timespec="milliseconds"),

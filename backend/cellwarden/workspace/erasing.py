@@ -1,17 +1,23 @@
 """Removing a recording's files on request. Its rows stay, so the chain still verifies."""
 
+import re
+import shutil
 from dataclasses import dataclass
 
 from pydantic import BaseModel
 
 from cellwarden.errors import InputError
 from cellwarden.items import TEST
+from cellwarden.monitor.clips import stops_folder
 from cellwarden.prose import counted
 from cellwarden.workspace.datasets import AMONG, get_dataset, id_list, list_datasets, list_items
 from cellwarden.workspace.folder import ERASING, Workspace
 from cellwarden.workspace.records import Ledger
 from cellwarden.workspace.runs import list_runs
 from cellwarden.workspace.store import named_media
+
+# A stop's frames and rows join a dataset under the start of the stop's id.
+_FROM_A_STOP = re.compile(r"stop-[0-9-]{10}-([0-9a-f]{8})")
 
 
 class Erasure(BaseModel, frozen=True):
@@ -49,12 +55,12 @@ def erase_recording(workspace: Workspace, dataset: str, recording: str, reason: 
         copies = write.db.execute(
             f"""
             WITH asked AS (FROM present WHERE id {AMONG})
-            SELECT id, dataset FROM present
+            SELECT id, dataset, name FROM present
             WHERE sha256 IN (SELECT sha256 FROM asked) OR video IN (SELECT video FROM asked)
             """,
             [id_list(item.id for item in asked)],
         ).fetchall()
-        ids, holders = {item for item, _ in copies}, {holder for _, holder in copies}
+        ids, holders = {copy[0] for copy in copies}, {copy[1] for copy in copies}
         runs = [
             run.name
             for run in list_runs(workspace)
@@ -69,6 +75,11 @@ def erase_recording(workspace: Workspace, dataset: str, recording: str, reason: 
             erasures.put(write, {recording: Erasure(reason=reason.strip())}, other)
         write.detail = {"dataset": found.name, "recording": recording, "reason": reason.strip()}
         gone = before.keys() - named_media(write.db).keys()
-        (workspace.folder / ERASING).write_text("\n".join(gone))
+        for stop in {stop for *_, name in copies for stop in _FROM_A_STOP.findall(name)}:
+            for clip in stops_folder(workspace.folder).glob(f"{stop}*"):
+                shutil.rmtree(clip)
+        # Added to, since an erasure that was cut short may still be listed.
+        with (workspace.folder / ERASING).open("a") as listed:
+            print(*gone, file=listed)
     workspace.finish_erasing()
     return Erased(recording, len(ids), len(gone), [other.name for other in touched], runs)

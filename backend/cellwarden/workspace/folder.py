@@ -20,7 +20,7 @@ from cellwarden.errors import InputError
 from cellwarden.items import Item, clean_name
 from cellwarden.roles import Role, demand
 from cellwarden.workspace.chain import Write
-from cellwarden.workspace.store import MediaStore, named_media
+from cellwarden.workspace.store import ARRIVED, MediaStore, named_media
 
 FORMAT_VERSION = 3
 DEFAULT_SITE = "main"
@@ -118,10 +118,8 @@ class Workspace:
 
     def finish_erasing(self) -> None:
         """Remove the listed files that the record no longer names."""
-        with self.read() as db, suppress(FileNotFoundError):
-            listed = re.findall("[0-9a-f]{64}", (self.folder / ERASING).read_text())
-            for sha256 in set(listed) - named_media(db).keys():
-                self.media.path(sha256).unlink(missing_ok=True)
+        with self.read(), suppress(FileNotFoundError):
+            self._drop_unrecorded(self.folder / ERASING)
             for cache in _CACHES:
                 shutil.rmtree(self.folder / cache, ignore_errors=True)
             (self.folder / ERASING).unlink()
@@ -147,12 +145,27 @@ class Workspace:
             folder.mkdir()
             owned.acquire()
         for other in abandoned:
-            shutil.rmtree(other, ignore_errors=True)
+            self._clear(other, failed=True)
+        failed = True
         try:
             yield folder
+            failed = False
         finally:
             owned.release()
-            shutil.rmtree(folder, ignore_errors=True)
+            self._clear(folder, failed=failed)
+
+    def _clear(self, scratch: Path, *, failed: bool) -> None:
+        """A write that failed or was killed may have put its files into the store already."""
+        with suppress(OSError):  # the next one tries again
+            if failed and (scratch / ARRIVED).exists():
+                self._drop_unrecorded(scratch / ARRIVED)
+            shutil.rmtree(scratch, ignore_errors=True)
+
+    def _drop_unrecorded(self, listing: Path) -> None:
+        with self.read() as db:
+            listed = re.findall("[0-9a-f]{64}", listing.read_text())
+            for sha256 in set(listed) - named_media(db).keys():
+                self.media.path(sha256).unlink(missing_ok=True)
 
     @contextmanager
     def _connect(self, file: Path, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:

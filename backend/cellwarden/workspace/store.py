@@ -2,11 +2,16 @@
 
 import hashlib
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from cellwarden.errors import InputError
 from cellwarden.media.images import Picture, read_picture
+
+# In a scratch folder: lists the files that an intake has put into the store, ahead of its write.
+ARRIVED = "arrived"
 
 
 def file_sha256(path: Path) -> str:
@@ -49,16 +54,17 @@ class Intake:
         self._store = store
         self._folder = scratch / "intake"
         self._folder.mkdir()
+        self._in_store: set[str] = set()
 
     def add_bytes(self, data: bytes) -> str:
         sha256 = hashlib.sha256(data).hexdigest()
-        if not self._store.path(sha256).exists():
+        if self._is_new(sha256, len(data)):
             (self._folder / sha256).write_bytes(data)
         return sha256
 
     def add_file(self, path: Path) -> str:
         sha256 = file_sha256(path)
-        if not self._store.path(sha256).exists():
+        if self._is_new(sha256, path.stat().st_size):
             shutil.copyfile(path, self._folder / sha256)
         return sha256
 
@@ -68,7 +74,20 @@ class Intake:
         return staged if staged.exists() else self._store.path(sha256)
 
     def commit(self) -> None:
-        for staged in self._folder.iterdir():
-            kept = self._store.path(staged.name)
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            staged.replace(kept)
+        """Inside the write that records the files."""
+        if not all(self._store.path(sha256).exists() for sha256 in self._in_store):
+            raise InputError("Some of these files were erased meanwhile. Bring them in again.")
+        names = [staged.name for staged in self._folder.iterdir()]
+        self._folder.with_name(ARRIVED).write_text("\n".join(names))
+        for shelf in {name[:2] for name in names}:
+            (self._store.folder / shelf).mkdir(parents=True, exist_ok=True)
+        for name in names:
+            (self._folder / name).replace(self._store.path(name))
+
+    def _is_new(self, sha256: str, size: int) -> bool:
+        """A file that a power cut left short is new too, so importing it again mends it."""
+        with suppress(FileNotFoundError):
+            if self._store.path(sha256).stat().st_size == size:
+                self._in_store.add(sha256)
+                return False
+        return True

@@ -3,14 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from cellwarden.parallel import in_threads
 from cellwarden.progress import SILENT, Progress
-from cellwarden.workspace.chain import digest, first_break, quoted
+from cellwarden.workspace.chain import fetched, first_break, quoted, rows_digests
 from cellwarden.workspace.folder import Workspace
 from cellwarden.workspace.runs import changed_files, list_runs
 from cellwarden.workspace.store import file_sha256, named_media
@@ -21,7 +19,6 @@ CANNOT_PROVE = (
     "cut off; and whoever can write to the folder can build a whole new chain. Keep the last "
     "hash, or a pack, somewhere else, and compare."
 )
-_BATCH = 10_000
 
 
 def verify(workspace: Workspace, progress: Progress = SILENT) -> list[str]:
@@ -32,7 +29,7 @@ def verify(workspace: Workspace, progress: Progress = SILENT) -> list[str]:
         workspace.copy_database(scratch)
         copy = Workspace(scratch, workspace.user)
         with copy.read() as db:
-            broken = first_break(_rows(db, "FROM audit ORDER BY seq"))
+            broken = first_break(fetched(db, "FROM audit ORDER BY seq"))
             if faults := [broken] if broken else list(_row_faults(db)):
                 return faults  # the rows that name the files cannot be trusted
             runs, media = list_runs(copy), named_media(db)
@@ -50,28 +47,28 @@ def verify(workspace: Workspace, progress: Progress = SILENT) -> list[str]:
     return faults
 
 
-def _rows(db: DuckDBPyConnection, query: str) -> Iterator[tuple[Any, ...]]:
-    result = db.execute(query)
-    while rows := result.fetchmany(_BATCH):
-        yield from rows
-
-
 def _row_faults(db: DuckDBPyConnection) -> Iterator[str]:
-    sealed: defaultdict[str, dict[int, str]] = defaultdict(dict)
-    for seq, written in _rows(db, "SELECT seq, written FROM audit"):
+    """By the columns that each entry recorded, since a later format may add some."""
+    sealed: defaultdict[tuple[str, tuple[str, ...]], dict[int, str]] = defaultdict(dict)
+    for seq, written in fetched(db, "SELECT seq, written FROM audit ORDER BY seq"):
         for table, rows in json.loads(written).items():
-            sealed[table][seq] = rows["sha256"]
-    tables = db.execute(
-        "SELECT table_name FROM duckdb_columns() JOIN duckdb_tables() USING (table_name) "
-        "WHERE column_name = 'entry'"
-    ).fetchall()
-    for (table,) in tables:
-        query = f"SELECT entry, * FROM {quoted(table)} ORDER BY entry, id"
-        for seq, own in groupby(_rows(db, query), lambda row: row[0]):
-            expected = sealed[table].pop(seq, None)
-            if expected is None:
+            sealed[table, tuple(rows["columns"])][seq] = rows["sha256"]
+    tables = dict(
+        db.execute(
+            "SELECT table_name, list(column_name) AS names "
+            "FROM duckdb_columns() JOIN duckdb_tables() USING (table_name) "
+            "GROUP BY table_name HAVING 'entry' IN names"
+        ).fetchall()
+    )
+    for table in tables:
+        known = {seq for (name, _), own in sealed.items() if name == table for seq in own}
+        for (seq,) in fetched(db, f"SELECT DISTINCT entry FROM {quoted(table)} ORDER BY entry"):
+            if seq not in known:
                 yield f"'{table}' has rows that no audit entry wrote (they claim entry {seq})."
-            elif digest([row[1:] for row in own]) != expected:
-                yield f"The rows that audit entry {seq} wrote to '{table}' are changed."
-    for table, left in sealed.items():
-        yield from (f"The rows that audit entry {seq} wrote to '{table}' are gone." for seq in left)
+    for (table, columns), expected in sealed.items():
+        whole = set(columns) <= set(tables.get(table, ()))
+        found = rows_digests(db, table, columns) if whole else {}
+        for seq, sha256 in expected.items():
+            if found.get(seq) != sha256:
+                fate = "changed" if seq in found else "gone"
+                yield f"The rows that audit entry {seq} wrote to '{table}' are {fate}."

@@ -46,7 +46,7 @@ def to_pdf(sections: Sequence[Section], footer: str, folder: Path) -> bytes:
     return pdf
 
 
-def scores_chart(results: pa.Table, threshold: float) -> str:
+def scores_chart(results: pa.Table, threshold: float, channel: str) -> str:
     """An SVG with a row of points for each label: its scores' quantiles, so the extremes show."""
     labels = [label for label in pc.unique(results["label"]).to_pylist() if label][:_MOST_LABELS]
     groups = [results["score"].filter(pc.equal(results["label"], label)) for label in labels]
@@ -62,7 +62,7 @@ def scores_chart(results: pa.Table, threshold: float) -> str:
     rng = np.random.default_rng(0)
     rows = [
         {
-            "name": f"{label_name(label)[:24]} ({len(group):,})",
+            "name": f"{label_name(label, channel)[:24]} ({len(group):,})",
             "colour": Look(label, labels).colour,
             "points": zip(place(scores), rng.uniform(-8, 8, len(scores)).round(1), strict=True),
         }

@@ -55,7 +55,7 @@ def write_run(
     results = read_results(workspace, found.report)
     # A detector's threshold is on confidence, which its frames' scores are not measured in.
     if len(results) and channel.live and not channel.labelled_by_boxes:
-        texts["scores.svg"] = scores_chart(results, found.run.record.rule.threshold)
+        texts["scores.svg"] = scores_chart(results, found.run.record.rule.threshold, channel.name)
     for name, text in texts.items():
         (home / name).write_text(text, encoding="utf-8")
     shutil.copyfile(workspace.media.path(found.report.results), home / manifest.RESULTS)

@@ -165,7 +165,7 @@ def data_card(workspace: Workspace, found: Assurance) -> list[Section]:
                 {
                     "Recording": count.recording,
                     "Split": count.split or "",
-                    "Label": label_name(count.label) if count.label else "",
+                    "Label": label_name(count.label, dataset.channel) if count.label else "",
                     "Items": f"{count.frames:,}",
                 }
                 for count in counts

@@ -5,7 +5,6 @@ import json
 import math
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,6 +20,7 @@ from cellwarden.evidence.pack import manifest
 from cellwarden.evidence.pack.manifest import MANIFEST, SIGNATURE, Manifest, PackedRun
 from cellwarden.evidence.signing import Signature
 from cellwarden.evidence.signoffs import SignOff
+from cellwarden.media.zips import DAMAGE, open_zip
 from cellwarden.registry import get_channel
 from cellwarden.workspace.chain import digest, first_break
 from cellwarden.workspace.runs import RunRecord
@@ -30,7 +30,7 @@ MAX_BYTES = 8 * 2**30
 MAX_FILE_BYTES = 512 * 2**20
 MAX_RESULTS = 50_000_000
 # All that a damaged zip, or a forged file inside a sound one, can raise.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, pa.ArrowException)
+_DAMAGE = (*DAMAGE, RuntimeError, OSError, pa.ArrowException)
 _FORGERY = (ValueError, KeyError, IndexError, TypeError, InputError)
 
 
@@ -49,15 +49,16 @@ def verify_pack(path: str | Path, key: str | None = None) -> Checked:
     wanted = None if key is None else re.sub(r"^sha256|[\s:]", "", key.strip().lower())
     if wanted is not None and not re.fullmatch("[0-9a-f]{64}", wanted):
         raise InputError("A key's fingerprint has 64 hexadecimal digits.")
-    checked = Checked()
-    with Path(path).expanduser().open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                _check(archive, checked)
-        except (*_DAMAGE, *_FORGERY) as error:
-            if isinstance(error, _Newer):
-                raise InputError(f"{path}: {error}") from None
-            checked.faults.append(f"{path} cannot be read as a pack ({str(error)[:300]}).")
+    checked, file = Checked(), Path(path).expanduser()
+    file.open("rb").close()  # a pack that is not there is bad input, not a changed pack
+    try:
+        with open_zip(file, "it", MAX_BYTES) as archive:
+            _check(archive, checked)
+    except _Newer as error:
+        raise InputError(f"{path}: {error}") from None
+    except (*_DAMAGE, *_FORGERY) as error:
+        cause = str(error).removeprefix("it: ").rstrip(".")[:300]
+        checked.faults.append(f"{path} cannot be read as a pack ({cause}).")
     if wanted and checked.fingerprint not in (None, wanted):
         checked.faults.append(f"It is signed by the key {checked.fingerprint}, not by {wanted}.")
     return checked
@@ -70,8 +71,6 @@ class _Newer(ValueError):
 def _check(archive: zipfile.ZipFile, checked: Checked) -> None:
     members = [member for member in archive.infolist() if member.file_size or not member.is_dir()]
     names, faults = Counter(member.filename for member in members), checked.faults
-    if sum(member.file_size for member in members) > MAX_BYTES:
-        raise ValueError(f"it unpacks to over {MAX_BYTES >> 30} GB")
     faults += [f"{name} is in the pack twice." for name, count in names.items() if count > 1]
     if missing := [name for name in (MANIFEST, SIGNATURE) if name not in names]:
         faults += [f"{name} is missing." for name in missing]

@@ -24,7 +24,7 @@ from cellwarden.progress import SILENT, Progress
 from cellwarden.workspace.audit import Entry, latest_entries, whole_entries
 from cellwarden.workspace.datasets import get_dataset
 from cellwarden.workspace.folder import Workspace
-from cellwarden.workspace.runs import Run, changed_files, get_run
+from cellwarden.workspace.runs import Run, get_run, require_intact
 from cellwarden.workspace.store import file_sha256
 from cellwarden.workspace.verifying import CANNOT_PROVE
 
@@ -80,8 +80,7 @@ def write_pack(
 
 
 def _bring_up_to_date(workspace: Workspace, run: Run, progress: Progress) -> None:
-    if changed := changed_files(workspace, run):
-        raise InputError(f"{changed[0]}: not as it was when '{run.name}' was trained.")
+    require_intact(workspace, run)
     report = latest_reports(workspace).get(run.id)
     version = get_dataset(workspace, run.dataset.name).version
     if not report or not report.results or report.dataset_version != version:
