@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -63,6 +65,16 @@ def test_one_short_recording_of_noise_is_enough_to_see_a_shift_or_more_noise(lev
     assert unsafe(fitted, (normal - level) * (1 + 5 * np.eye(6)[2]) + level)[40:].mean() > 0.9
 
 
+def test_a_shift_too_small_for_one_window_shows_once_it_lasts_but_not_in_an_older_run(tmp_path):
+    random = np.random.default_rng(0)
+    fitted = fit("windowed", random.normal(size=(2000, 6)), rate=1)
+    shifted = random.normal(np.eye(6)[2] * 1.2, 1, (1000, 6))
+    assert unsafe(fitted, shifted)[40:].mean() > 0.9
+    stored = {name: value for name, value in vars(fitted.model).items() if name != "lasting"}
+    np.savez(tmp_path / "detector.npz", **stored)
+    assert unsafe(replace(fitted, model=fitted.model.load(tmp_path)), shifted).mean() < 0.5
+
+
 def test_a_drifting_temperature_is_borne_but_not_its_jump():
     random = np.random.default_rng(0)
     values = random.normal(size=(1200, 4))
@@ -73,11 +85,12 @@ def test_a_drifting_temperature_is_borne_but_not_its_jump():
     assert unsafe(fitted, values[400:])[400:410].any()
 
 
-def test_the_mean_of_two_activities_is_not_normal_even_beside_an_idle_sensor():
+@pytest.mark.parametrize("idle", [1, 30])
+def test_the_mean_of_two_activities_is_not_normal_even_beside_idle_sensors(idle):
     random = np.random.default_rng(0)
 
     def hold(level):
-        return random.normal([level, -level, 0], 0.05, (300, 3))
+        return random.normal([level, -level] + [0] * idle, 0.05, (300, 2 + idle))
 
     fitted = fit("windowed", *(Work(hold(a), str(a), str(n)) for a in (-1, 1) for n in range(3)))
     assert not unsafe(fitted, hold(1.1)).any()

@@ -14,6 +14,8 @@ _SHRINKAGE = 0.05
 
 def _leading(misfit: Floats, muscles: Floats) -> Floats:
     """(rows, sensors) The feature that carries each sensor's movement."""
+    if not muscles.any():
+        return misfit[:, LEVEL]
     return np.where(muscles, misfit[:, ACTIVITY], misfit[:, LEVEL])
 
 
@@ -25,10 +27,14 @@ def learn_pattern(misfit: Floats, muscles: Floats) -> Floats:
     return whitening * np.where(muscles, _MUSCLE_WEIGHT, _WEIGHT) / np.sqrt(len(muscles))
 
 
-def read(misfit: Floats, muscles: Floats, pattern: Floats) -> Readings:
-    """From (rows, 3, sensors): the worst feature, or the sensors' pattern where that is worse."""
+def read(misfit: Floats, lasting: Floats, muscles: Floats, pattern: Floats) -> Readings:
+    """The worst feature, or the sensors' pattern where that is worse.
+
+    `misfit` is (rows, 3, sensors), and `lasting` is (rows, sensors).
+    """
     squares = np.square(misfit)
     alone = np.maximum(np.maximum(squares[:, LEVEL], squares[:, CHANGE]), squares[:, ACTIVITY])
+    np.maximum(alone, np.square(lasting), out=alone)
     together = np.square(_leading(misfit, muscles) @ pattern)
     scores = np.sqrt(np.maximum(alone.max(axis=1), together.sum(axis=1)))
     return Readings(scores, np.maximum(alone, together).astype(np.float32))

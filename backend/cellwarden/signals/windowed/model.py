@@ -1,6 +1,6 @@
 """Fitting and asking the windowed model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -22,6 +22,7 @@ from cellwarden.signals.detector import (
 )
 from cellwarden.signals.windowed.features import CHANGE, FEWEST_STEPS, LEVEL, Windows
 from cellwarden.signals.windowed.folds import sample
+from cellwarden.signals.windowed.lasting import WINDOWS, Lasting, weights
 from cellwarden.signals.windowed.misfit import learn_pattern, read
 from cellwarden.signals.windowed.postures import cover, enough, held_out_misfit, nearest
 from cellwarden.signals.windowed.sensors import Character
@@ -30,6 +31,7 @@ from cellwarden.signals.windowed.tolerance import ROOM, drift, leeway
 _MOST_POINTS = 20_000
 _MOST_VALUES = 2_000_000
 _WINDOWS_A_POSTURE = 4
+_ROUNDS = 2
 _TINY = 1e-6
 # The activity of a moving level comes in bursts, so part of a window says next to nothing of it.
 _MOVING_ACTIVITY = 1000.0
@@ -72,9 +74,12 @@ class Windowed(Detector):
     """(postures, 3 * sensors) In tolerances."""
     pattern: Floats
     """(sensors, sensors) As `misfit.read` takes it."""
+    lasting: Floats = field(default_factory=lambda: np.zeros(1))
+    """(sensors,) The weight of each level's lasting misfit. A run stored without it has none."""
 
     def _follow(self) -> Follower:
         windows = Windows(self.window, self.quiet, self.muscles)
+        lasting = Lasting(WINDOWS * self.window, len(self.quiet))
 
         def see(rows: Floats) -> Readings:
             first = windows.seen
@@ -86,7 +91,9 @@ class Windowed(Detector):
                     trust**2 @ self.postures.T**2 - 2 * trust**2 * points[:early] @ self.postures.T
                 )
                 misfit[:early] = (points[:early] - self.postures[far.argmin(axis=1)]) * trust
-            return read(misfit.reshape(len(rows), 3, -1), self.muscles, self.pattern)
+            misfit = misfit.reshape(len(rows), 3, -1)
+            lasted = lasting.see(misfit[:, LEVEL]) * self.lasting
+            return read(misfit, lasted, self.muscles, self.pattern)
 
         return see
 
@@ -122,19 +129,26 @@ class Windowed(Detector):
         spreads = points.std(axis=0)
         rough, _ = tolerate(spreads, np.ones(len(centre)))
         count = enough(flat(rough), folds, most)
-        differs = np.sqrt((misfit(rough) ** 2).mean(axis=0))
+        # At first the noise of many idle sensors has as much say in the postures as the work has.
+        for _round in range(_ROUNDS):
+            differs = np.sqrt((misfit(rough) ** 2).mean(axis=0))
+            rough, _ = tolerate(differs, np.ones(len(centre)))
         unexplained = (differs[LEVEL] / np.maximum(spreads[LEVEL], _TINY)) ** 2
         drifts = drift(work, window, lessons.rate, character, unexplained)
         tolerance, ordinary = tolerate(differs, drifts)
-        held_out = misfit(tolerance)
+        held_out, ordinary = misfit(tolerance) / tolerance, ordinary / tolerance
+        span = WINDOWS * window
+        lasted = Lasting(max(1, span // stride), len(centre)).see(held_out[:, LEVEL])
+        lasting = weights(held_out[:, LEVEL], lasted, ordinary[LEVEL], len(rows) / span)
 
         # The threshold has to bear the ordinary change that a day's repetitions do not show.
         random = np.random.default_rng(settings.seed)
-        drawn = held_out[random.integers(len(held_out), size=points_wanted)]
-        drawn += random.normal(size=drawn.shape) * ordinary
-        pattern = learn_pattern(drawn / tolerance, character.muscles)
-        changed = read(drawn / tolerance, character.muscles, pattern).scores
-        threshold = Tail.fit(changed).threshold(lessons.false_alarm_rate)
+        at = random.integers(len(held_out), size=points_wanted)
+        shifts = random.normal(size=(len(at), *ordinary.shape)) * ordinary
+        drawn = held_out[at] + shifts
+        pattern = learn_pattern(drawn, character.muscles)
+        changed = read(drawn, (lasted[at] + shifts[:, LEVEL]) * lasting, character.muscles, pattern)
+        threshold = Tail.fit(changed.scores).threshold(lessons.false_alarm_rate)
 
         progress.step("Learning the postures")
         # A short window also differs from a full one by the movement that it has missed.
@@ -151,6 +165,7 @@ class Windowed(Detector):
             noise / tolerance**2,
             postures,
             pattern,
+            lasting,
         )
         facts: dict[str, str | int | float] = {
             "Window (rows)": window,
@@ -159,5 +174,5 @@ class Windowed(Detector):
             "Drifting sensors": int((drifts > 3).sum()),
         }
         basis = f"set on held-out {'repetitions' if by_repetition else 'stretches of time'}"
-        scores = read(held_out / tolerance, character.muscles, pattern).scores
+        scores = read(held_out, lasted * lasting, character.muscles, pattern).scores
         return Fitted(model, threshold, scores, basis, facts)

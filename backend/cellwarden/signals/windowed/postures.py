@@ -6,14 +6,16 @@ from numpy.typing import NDArray
 from cellwarden.signals.detector import Floats
 
 _ROUNDS = 6
-_WORTH = 0.8
+# Postures take a little off every feature's misfit even in noise. Where the work has activities,
+# they leave less than this share of some feature's.
+_WORTH = 1 / 3
 
 
 def nearest(points: Floats, postures: Floats) -> NDArray[np.intp]:
     """(points,) The index of the closest posture."""
-    closeness = points @ postures.T
-    closeness -= (postures**2).sum(axis=1) / 2
-    return closeness.argmax(axis=1)
+    # The postures' lengths go in as one more feature, which spares a pass over all the products.
+    weights = np.vstack([postures.T, -(postures**2).sum(axis=1) / 2])
+    return (np.column_stack([points, np.ones(len(points))]) @ weights).argmax(axis=1)
 
 
 def cover(points: Floats, count: int) -> Floats:
@@ -39,5 +41,5 @@ def held_out_misfit(points: Floats, folds: NDArray[np.intp], count: int) -> Floa
 
 def enough(points: Floats, folds: NDArray[np.intp], most: int) -> int:
     """1 for steady work, where more postures would only learn the noise; else `most`."""
-    one, many = ((held_out_misfit(points, folds, count) ** 2).mean() for count in (1, most))
-    return most if many < _WORTH * one else 1
+    one, many = ((held_out_misfit(points, folds, count) ** 2).mean(axis=0) for count in (1, most))
+    return most if (many < _WORTH * one).any() else 1
