@@ -6,6 +6,7 @@ from pycocotools.cocoeval import COCOeval
 from cellwarden.items import Item
 from cellwarden.thermal.boxes import NO_BOXES, Boxes, sides
 from cellwarden.thermal.cut import CAUTIOUS_CUT, choose_cut, keeps_boxes
+from cellwarden.thermal.fast.offset import FEWEST_PAIRS, label_offset
 from cellwarden.thermal.misses import missed_people
 from cellwarden.thermal.precision import PAPER_POINTS, mean_ap, rank
 from cellwarden.thermal.results import Result
@@ -123,3 +124,11 @@ def test_misses_are_grouped_by_height_and_by_cover():
 )
 def test_with_no_class_named_for_people_any_may_be_one(classes, people, robots):
     assert Roles.of(classes) == Roles(people, robots)
+
+
+def test_labels_that_lie_beside_their_objects_give_an_offset_but_a_few_do_not():
+    found = [Boxes.of([(10, 10, 18, 30), (50, 10, 58, 30)], ["person"] * 2)] * FEWEST_PAIRS
+    # The second box of each frame is a false one, and labels drawn loosely shift nothing.
+    truth = [own[:1].moved(own.corners[:1] + np.array([-1.5, -1, 0.5, 1])) for own in found]
+    assert label_offset(truth, found) == (-0.5, 0)
+    assert label_offset(truth[1:], found[1:]) == (0, 0)

@@ -17,6 +17,7 @@ from cellwarden.hazards.metrics import Agreement, majority
 from cellwarden.hazards.paper.augmentation import Augmentation, augment
 from cellwarden.hazards.precedents import Array, Precedents
 from cellwarden.hazards.rater import Rater
+from cellwarden.picking import evenly
 from cellwarden.progress import SILENT, Progress
 from cellwarden.prose import percent
 from cellwarden.registry import require
@@ -163,7 +164,7 @@ def _repeat(
     learned, held = split_for(name, model.precedents.examples, given["seed"], repeat)
     seed = (given["seed"] + repeat) % 2**31
     fresh = model.refit(learned, model.Settings.model_validate(given | {"seed": seed}))
-    some = learned[:: -(-len(learned) // _TRAINING_TEXTS_TRIED)]
+    some = evenly(learned, _TRAINING_TEXTS_TRIED)
     recalled = float(np.mean(_indices(fresh, some) == indices_of(some)))
     commonest = np.full(len(held), majority(indices_of(learned)))
     return indices_of(held), _indices(fresh, held), commonest, recalled

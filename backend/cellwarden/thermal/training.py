@@ -19,6 +19,7 @@ from cellwarden.media.raw import GreyRange
 from cellwarden.models import Model
 from cellwarden.parallel import in_threads
 from cellwarden.parts import Lesson
+from cellwarden.picking import evenly
 from cellwarden.progress import Progress
 from cellwarden.prose import counted, percent
 from cellwarden.thermal.augmentation import COPIES, augmented
@@ -118,7 +119,7 @@ def fit(
     copies = COPIES * settings.paper_augmentation
     pixels = (1 + copies) * sum(frame.width * frame.height for frame in learned)
     learned = learned[:: max(1, -(-pixels // MOST_PIXELS))]
-    held = held[:: max(1, -(-len(held) // MOST_VALIDATION_FRAMES))]
+    held = evenly(held, MOST_VALIDATION_FRAMES)
     examples = list(in_threads(read, progress.track("Reading frames", [*learned, *held])))
     train, validation = examples[: len(learned)], examples[len(learned) :]
     rng = np.random.default_rng(settings.seed)

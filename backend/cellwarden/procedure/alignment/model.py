@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from cellwarden.errors import InputError
 from cellwarden.inference.networks import Array
 from cellwarden.models import Settings
+from cellwarden.picking import evenly
 from cellwarden.procedure.alignment.calibration import calibrate
 from cellwarden.procedure.alignment.evidence import Evidence, Trace
 from cellwarden.procedure.alignment.features import Describer, view_size
@@ -96,9 +97,7 @@ class CycleAlignment:
                 f"Cycles of {usual_s:.0f} s are too long at {fps:g} frames a second. "
                 "Cut the recordings into single cycles, or lower frames_per_second."
             )
-        count = min(len(lessons.correct), settings.most_cycles, room)
-        spread = np.linspace(0, len(lessons.correct) - 1, count).round().astype(int)
-        chosen = [lessons.correct[at] for at in spread]
+        chosen = evenly(lessons.correct, min(settings.most_cycles, room))
         size = view_size(chosen[0].frames[0].width, chosen[0].frames[0].height, settings.places)
         view = View.of(size, lessons.mask)
 

@@ -1,7 +1,6 @@
 """The paper's training: Adam on MSE, a decaying rate, weight decay and early stopping."""
 
 import copy
-import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +11,7 @@ from cellwarden.media.images import Picture
 from cellwarden.procedure.convlstm.network import Predictor
 from cellwarden.procedure.convlstm.settings import AHEAD, LOSS, SIZES, ConvLstmSettings
 from cellwarden.progress import Progress
+from cellwarden.schedule import Schedule
 
 # The rate falls to this share of itself over the whole training.
 DECAY = 0.1
@@ -52,17 +52,15 @@ def learn(
 
     held = clips(validation, VALIDATION_CLIPS).split(settings.batch)
     optimiser = torch.optim.Adam(network.parameters(), weight_decay=WEIGHT_DECAY)
-    total, started = settings.epochs * settings.steps_per_epoch, time.monotonic()
+    schedule = Schedule(settings.epochs * settings.steps_per_epoch, deadline, progress)
     best, kept, stale = torch.full([span], torch.inf), network.state_dict(), 0
-    for step in range(1, total + 1):
-        progress.step("Learning to predict", step, total)
-        spent = max(step / total, (time.monotonic() - started) / max(deadline - started, 1e-9))
-        optimiser.param_groups[0]["lr"] = size.learning_rate * DECAY ** min(1, spent)
+    for step, share in enumerate(schedule, 1):
+        optimiser.param_groups[0]["lr"] = size.learning_rate * DECAY**share
         optimiser.zero_grad()
         errors(clips(train, settings.batch)).mean().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
-        if step % settings.steps_per_epoch and spent < 1:
+        if step % settings.steps_per_epoch and not schedule.last:
             continue
         with torch.no_grad():
             ahead = torch.stack([errors(batch) for batch in held]).mean(0).cpu()
@@ -70,7 +68,7 @@ def learn(
         stale += 1
         if ahead.mean() < best.mean():
             best, kept, stale = ahead, copy.deepcopy(network.state_dict()), 0
-        if spent >= 1 or stale >= settings.patience:
+        if stale >= settings.patience:
             break
     for frames, error in enumerate(best.tolist(), 1):
         progress.curve(AHEAD, frames, error)

@@ -10,11 +10,12 @@ from torch import Tensor
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from cellwarden.inference.devices import cpu_precisions, has_cuda
+from cellwarden.schedule import Schedule
 from cellwarden.thermal.fast.loss import detection_loss
 from cellwarden.thermal.fast.network import Network
+from cellwarden.thermal.fast.pyramid import UNIT
 from cellwarden.thermal.fast.sheets import Sheets
 from cellwarden.thermal.fast.stock import Stock
-from cellwarden.thermal.schedule import Schedule
 
 LEARNERS = 2
 KERNEL_RATE, OTHER_RATE = 0.025, 0.004
@@ -38,9 +39,11 @@ class _Learner:
         )
         with torch.autocast("cpu", torch.bfloat16, enabled=self._halved):
             features = self.network.features(pixels[None, None])
-        loss, stray = detection_loss(self.network.out(features.float())[0], objects, counted)
+        out = self.network.out(features.float())[0]
+        loss, stray = detection_loss(out, objects, counted)
         if mining:
-            self._sheets.note_mistakes(sheet, stray.cpu().numpy())
+            lengths = UNIT * out[-2:].detach().amax(0).exp()
+            self._sheets.note_mistakes(sheet, stray.cpu().numpy(), lengths.cpu().numpy())
         return loss.item(), torch.autograd.grad(loss, list(self.network.parameters()))
 
 

@@ -13,16 +13,18 @@ from cellwarden.inference.networks import Array, CpuNetwork, Network, trace
 from cellwarden.inference.precision import lowest_precision
 from cellwarden.inference.weights import DEFAULT_TAGS, tagged, weights_file
 from cellwarden.media.raw import Grey
+from cellwarden.picking import evenly
 from cellwarden.progress import Progress
+from cellwarden.schedule import Schedule
 from cellwarden.thermal.boxes import Boxes
 from cellwarden.thermal.cut import choose_cut, keeps_boxes
 from cellwarden.thermal.detector import CARD, Detector, DetectorSettings, Examples, read_card
 from cellwarden.thermal.fast.decoding import decode
+from cellwarden.thermal.fast.offset import label_offset
 from cellwarden.thermal.fast.pyramid import Pyramid, network_input
 from cellwarden.thermal.fast.sizes import SIZES
 from cellwarden.thermal.fast.stock import Stock
 from cellwarden.thermal.roles import Roles
-from cellwarden.thermal.schedule import Schedule
 
 _NETWORK = "network.xml"
 # With no budget, each object is on about 80 tiles. With one, more than 800 only learns it by heart.
@@ -55,6 +57,7 @@ class _Card(BaseModel, frozen=True):
     classes: list[str]
     pyramid: Pyramid
     precision: Precision
+    offset: tuple[float, float] = (0, 0)
 
 
 class FastDetector(Detector):
@@ -62,8 +65,15 @@ class FastDetector(Detector):
 
     Settings = FastSettings
 
-    def __init__(self, classes: Sequence[str], pyramid: Pyramid, network: CpuNetwork) -> None:
+    def __init__(
+        self,
+        classes: Sequence[str],
+        pyramid: Pyramid,
+        network: CpuNetwork,
+        offset: tuple[float, float] = (0, 0),
+    ) -> None:
         self.classes, self._pyramid, self._network = classes, pyramid, network
+        self._offset = offset
         self.facts = {}
         # A graph of fixed size runs faster, so the training frames' size gets one for each level.
         self._blank = self.prepare(np.zeros((pyramid.height, pyramid.width), np.uint8))
@@ -99,7 +109,7 @@ class FastDetector(Detector):
         progress.step("Compiling the network")
         graph = trace(learned.folded(), [1, 1, 64, 64])
         graph.reshape([1, 1, -1, -1])
-        detector = cls(examples.classes, pyramid, CpuNetwork(graph))._lowered(examples)
+        detector = cls(examples.classes, pyramid, CpuNetwork(graph))._finished(examples)
         detector.facts = {
             "Started from": f"{tagged(settings.encoder)}, pretrained",
             "Finest level": f"{width}×{height}",
@@ -108,10 +118,9 @@ class FastDetector(Detector):
         }
         return detector
 
-    def _lowered(self, examples: Examples) -> Self:
-        """At the lowest precision that finds what this one finds, on validation frames."""
-        frames = examples.validation or examples.train
-        frames = frames[:: -(-len(frames) // _CHECKED_FRAMES)]
+    def _finished(self, examples: Examples) -> Self:
+        """At the lowest precision that finds what this one finds, and with the labels' offset."""
+        frames = evenly(examples.validation or examples.train, _CHECKED_FRAMES)
         found = [self.detect(frame.grey).boxes for frame in frames]
         cut = choose_cut([frame.boxes for frame in frames], found, Roles.of(self.classes))
 
@@ -124,7 +133,8 @@ class FastDetector(Detector):
         busy = busy[:: max(1, len(busy) // (2 * _RANGING_FRAMES))][:_RANGING_FRAMES]
         samples = [level for example in busy for level in self.prepare(example.grey)]
         network = lowest_precision(self._network.graph, samples, is_faithful)
-        return type(self)(self.classes, self._pyramid, network)
+        offset = label_offset([frame.boxes for frame in frames], [own.over(cut) for own in found])
+        return type(self)(self.classes, self._pyramid, network, offset)
 
     def prepare(self, grey: Grey) -> list[Array]:
         return [network_input(level) for level in self._pyramid.levels(grey)]
@@ -134,18 +144,24 @@ class FastDetector(Detector):
 
     def decode(self, outputs: list[Array], width: int, height: int) -> Boxes:
         scales = np.array([width, height], np.float32) / self._pyramid.sizes(width, height)
-        return decode(outputs, list(scales), self.classes)
+        boxes = decode(outputs, list(scales), self.classes)
+        return boxes.moved(boxes.corners + np.tile(self._offset, 2))
 
     def save(self, folder: Path) -> None:
-        precision = self._network.precision
-        card = _Card(classes=list(self.classes), pyramid=self._pyramid, precision=precision)
+        card = _Card(
+            classes=list(self.classes),
+            pyramid=self._pyramid,
+            precision=self._network.precision,
+            offset=self._offset,
+        )
         (folder / CARD).write_text(card.model_dump_json(), encoding="utf-8")
         self._network.save(folder / _NETWORK)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         card = read_card(folder, _Card)
-        loaded = cls(card.classes, card.pyramid, CpuNetwork.load(folder / _NETWORK, card.precision))
+        network = CpuNetwork.load(folder / _NETWORK, card.precision)
+        loaded = cls(card.classes, card.pyramid, network, card.offset)
         # Compiled now, so that the first frame is no slower than the rest.
         loaded.infer(loaded._blank)
         return loaded

@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from cellwarden.inference.networks import Array
 from cellwarden.media.raw import Grey
 from cellwarden.thermal.boxes import Corners, areas, shared_areas, sides
 from cellwarden.thermal.fast.pyramid import LONGEST, RATIO, SHORTEST, STRIDE, contrast
@@ -55,8 +56,8 @@ class _Tile(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    pixels: NDArray[np.float32]
-    objects: NDArray[np.float32]
+    pixels: Array
+    objects: Array
     """Rows of class, x0, y0, x1, y1."""
     counted: NDArray[np.bool_]
     """By cell. What lies on an object that is mostly cut off is neither right nor wrong."""
@@ -68,7 +69,7 @@ class Sheets:
         self._stock, self._rng = stock, rng
         self._waiting: dict[int, list[Spot]] = {side: [] for side in _TILES}
         self._made = count()
-        self._mistakes: deque[Spot] = deque(maxlen=_MISTAKES_KEPT)
+        self._mistakes: deque[tuple[Spot, int]] = deque(maxlen=_MISTAKES_KEPT)
 
     def next(self) -> Sheet:
         places: list[tuple[int, int, int, Spot]] = []
@@ -107,14 +108,15 @@ class Sheets:
             tiles.append(_Tile(left, top, side, spot, zooms))
         return Sheet(pixels, np.vstack(objects).astype(np.float32), counted, tiles)
 
-    def note_mistakes(self, sheet: Sheet, stray: NDArray[np.float32]) -> None:
-        """`stray` is the confidence of each cell that holds no object."""
+    def note_mistakes(self, sheet: Sheet, stray: Array, lengths: Array) -> None:
+        """By cell: the confidence of those that hold no object, and the length of their boxes."""
         for left, top, side, spot, zooms in sheet.tiles:
             cells = stray[top // STRIDE :, left // STRIDE :][: side // STRIDE, : side // STRIDE]
             row, column = divmod(int(cells.argmax()), side // STRIDE)
             if cells[row, column] > _MISTAKE:
                 x, y = ((np.array([column, row]) + 0.5) * STRIDE - side / 2) / zooms
-                self._mistakes.append(spot._replace(x=spot.x + x, y=spot.y + y))
+                fitting = _side_for(lengths[top // STRIDE + row, left // STRIDE + column])
+                self._mistakes.append((spot._replace(x=spot.x + x, y=spot.y + y), fitting))
 
     def _object(self) -> tuple[Spot, int]:
         stock, rng = self._stock, self._rng
@@ -124,21 +126,23 @@ class Sheets:
         # Where two levels' ranges meet, either may have to find it.
         while length * zoom > rng.uniform(RATIO * SHORTEST + 10, LONGEST):
             zoom /= RATIO
-        side = next(side for side, (longest, _) in _TILES.items() if length * zoom < longest)
+        side = _side_for(length * zoom)
         x, y = (box[:2] + box[2:]) / 2 + rng.uniform(-0.4, 0.4, 2) * (side / zoom - length)
         return Spot(frame, x, y, zoom), side
 
     def _background(self) -> tuple[Spot, int]:
         stock, rng = self._stock, self._rng
         if self._mistakes and rng.random() < MISTAKES:
-            frame, x, y, zoom = self._mistakes[rng.integers(len(self._mistakes))]
+            (frame, x, y, zoom), side = self._mistakes[rng.integers(len(self._mistakes))]
             across, down = rng.uniform(-8, 8, 2) / zoom
-            return Spot(frame, x + across, y + down, zoom * math.exp(rng.uniform(-0.1, 0.1))), 48
+            zoom *= math.exp(rng.uniform(-0.1, 0.1))
+            return Spot(frame, x + across, y + down, zoom), side
         frame = int(rng.integers(len(stock.levels)))
         level = min(rng.geometric(1 - _COARSE), len(stock.levels[frame])) - 1
         zoom = stock.scale(frame, level) * math.exp(rng.uniform(-ZOOM, ZOOM))
         x, y = rng.uniform(0, stock.sizes[frame])
-        return Spot(frame, x, y, zoom), 64
+        # If only objects got large tiles, a wide view with no seam would pass for one.
+        return Spot(frame, x, y, zoom), max(_TILES)
 
     def _empty_ground(self, side: int) -> Grey | None:
         patch, spot, zooms = self._cut(self._background()[0], side)
@@ -171,3 +175,7 @@ class Sheets:
             borderMode=cv2.BORDER_REPLICATE,
         )
         return np.asarray(patch), spot._replace(x=centre[0], y=centre[1]), zooms
+
+
+def _side_for(length: float) -> int:
+    return next((side for side, (longest, _) in _TILES.items() if length < longest), max(_TILES))

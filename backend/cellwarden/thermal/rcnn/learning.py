@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from cellwarden.media.raw import Grey
+from cellwarden.schedule import Schedule
 from cellwarden.thermal.detector import Example, Examples
-from cellwarden.thermal.schedule import Schedule
 
 BATCH = 2
 RATE = 3e-4

@@ -13,9 +13,9 @@ from cellwarden.errors import InputError
 from cellwarden.inference.devices import has_cuda
 from cellwarden.media.raw import Grey
 from cellwarden.progress import Progress
+from cellwarden.schedule import Schedule
 from cellwarden.thermal.boxes import Boxes
 from cellwarden.thermal.detector import CARD, Detector, Examples, PaperSettings, read_card
-from cellwarden.thermal.schedule import Schedule
 
 if TYPE_CHECKING:
     import torch
