@@ -128,4 +128,4 @@ def test_three_real_cycles_are_enough_to_catch_real_faults(workspace, real_data)
     cellwarden.import_files(workspace, "procedure", real_data / "procedure/scoop", "scoop", fps=1)
     cellwarden.train(workspace, "scoop", "run")
     report = cellwarden.evaluate(workspace, "run")
-    assert report.summary == "Caught 6 of 6 faulty cycles; 0 false alarms in 1 correct cycle."
+    assert report.summary == "Caught 6 of 6 faulty cycles; 0 false stops in 1 correct cycle."

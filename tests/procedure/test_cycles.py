@@ -95,7 +95,7 @@ def test_an_evaluation_counts_cycles_and_holds_marks_against_findings(line):
     mark_cycle(line, "line", "no-third", "Missing", 4.4)
     mark_cycle(line, "line", "swapped", "exchanged", 7)
     report = cellwarden.evaluate(line, "run")
-    assert report.summary == "Caught 2 of 2 faulty cycles; 0 false alarms in 1 correct cycle."
+    assert report.summary == "Caught 2 of 2 faulty cycles; 0 false stops in 1 correct cycle."
     called = {label: found.called for label, found in report.categories.items()}
     assert called == {"ok": {"ok": 1}, "exchanged": {"exchanged": 1}, "missing": {"missing": 1}}
     figures = {figure.title: figure.value for figure in report.headline.figures}

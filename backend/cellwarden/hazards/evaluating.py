@@ -115,11 +115,10 @@ def assess(monitor: Monitor, dataset: Dataset, progress: Progress) -> Assessed:
 
 def _summary(overall: Agreement, baseline: Agreement, on_test: bool) -> str:
     hazards = counted(overall.hazards, "test hazard" if on_test else "hazard")
-    kappa = "" if overall.kappa is None else f", weighted kappa {overall.kappa:.2f}"
     return (
         f"{'On' if on_test else 'Cross-validated on'} {hazards}: {percent(overall.accuracy)} right "
-        f"(majority class {percent(baseline.accuracy)}), "
-        f"{percent(overall.too_low_by_two)} too low by two or more{kappa}."
+        f"(always guessing the commonest index gets {percent(baseline.accuracy)}), "
+        f"{percent(overall.too_low_by_two)} too low by two or more."
     )
 
 

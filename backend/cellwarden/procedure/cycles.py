@@ -78,7 +78,7 @@ class Cycle:
         return {
             "Cycle": self.name,
             "Split": self.split or "",
-            "Label": label_name(self.label) + since,
+            "Label": label_name(self.label, "procedure") + since,
             "Length": f"{self.seconds:.1f} s",
         }
 

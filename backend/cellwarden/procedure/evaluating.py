@@ -44,7 +44,7 @@ class Report(BaseReport, frozen=True):
     def rows(self) -> list[dict[str, str]]:
         return [
             {
-                "Cycles labelled": label_name(label),
+                "Cycles labelled": label_name(label, "procedure"),
                 "Count": str(found.cycles),
                 "Errors": str(found.errors),
                 "Error rate": str(found.error_rate),
@@ -139,8 +139,8 @@ def _summary(outcomes: Sequence[Outcome]) -> str:
     correct = [cycle.unsafe for cycle in outcomes if cycle.label == OK]
     faulty = [cycle.unsafe for cycle in outcomes if cycle.label != OK]
     caught = f"Caught {sum(faulty)} of {counted(len(faulty), 'faulty cycle')}"
-    alarms = f"{counted(sum(correct), 'false alarm')} in {counted(len(correct), 'correct cycle')}"
+    alarms = f"{counted(sum(correct), 'false stop')} in {counted(len(correct), 'correct cycle')}"
     return (
         f"{caught if faulty else 'The test has no faulty cycle'}; "
-        f"{alarms if correct else 'it has no correct cycle to show false alarms'}."
+        f"{alarms if correct else 'it has no correct cycle to show false stops'}."
     )

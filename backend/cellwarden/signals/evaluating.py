@@ -37,7 +37,7 @@ class Repetition(Outcome, frozen=True):
             "Passed (TN)": self.passed,
             "Detected": percent(self.caught / unusual) if unusual else "",
             "Normal flagged": percent(self.false_alarms / normal) if normal else "",
-            "False alerts": self.false_alerts,
+            "False stops": self.false_alerts,
             "Time to alert": duration(max(self.delays_s)) if self.delays_s else "",
         }
 
@@ -115,7 +115,7 @@ def _summary(found: Sequence[Repetition], counts: Tally) -> str:
         caught += f", typically in {duration(float(np.median(delays)))}"
     normal = sum(each.false_alarms + each.passed for each in found)
     watched = duration(counts.normal_s) if counts.normal_s else counted(normal, "row")
-    stops = f"{counted(counts.false_stops, 'false alert')} in {watched} of normal work"
+    stops = f"{counted(counts.false_stops, 'false stop')} in {watched} of normal work"
     return (
         f"{caught if counts.events else 'Nothing unusual was tested'}; "
         f"{stops if normal else 'no normal work was tested'}."

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cellwarden.evaluation.alarm import LONGEST_STEP_S
+from cellwarden.evaluation.headline import Tally
 from cellwarden.evaluation.splits import find_leaks
 from cellwarden.items import KO, LEARNING_SPLITS, OK, TEST, Item
 from cellwarden.parts import Assessed, about
 from cellwarden.progress import Progress
-from cellwarden.prose import counted
+from cellwarden.prose import counted, duration
 from cellwarden.scoring import Monitor
 from cellwarden.thermal.boxes import Boxes
 from cellwarden.thermal.detector import Timing
@@ -21,6 +22,7 @@ from cellwarden.thermal.results import Result, to_table
 from cellwarden.thermal.roles import Roles
 from cellwarden.thermal.scoring import ThermalJudge, layout_of
 from cellwarden.thermal.separation import Separation
+from cellwarden.thermal.tallying import tally_of
 from cellwarden.workspace.datasets import Dataset, list_items
 from cellwarden.workspace.labels import list_boxes
 from cellwarden.workspace.runs import Scored
@@ -89,7 +91,7 @@ def assess(monitor: Monitor, dataset: Dataset, progress: Progress) -> Assessed:
     paper = latest_paper_split(monitor.workspace, monitor.run)
     report = Report(
         **about(monitor.run, dataset),
-        summary=_summary(len(frames), mean, by_height),
+        summary=_summary(len(frames), mean, by_height, tally_of(results, monitor.rule)),
         leaks=leaks,
         ms=float(np.median([result.ms for result in results])) if results else None,
         frames=len(frames),
@@ -106,10 +108,12 @@ def assess(monitor: Monitor, dataset: Dataset, progress: Progress) -> Assessed:
     return Assessed(report, to_table(results, roles), scored)
 
 
-def _summary(frames: int, mean: Precision | None, misses: Sequence[Misses]) -> str:
+def _summary(frames: int, mean: Precision | None, misses: Sequence[Misses], tally: Tally) -> str:
     if not mean:
         return "The accuracy is unknown, as no frame of the test has a box."
     people, missed = sum(group.people for group in misses), sum(group.missed for group in misses)
     found = f"Found {people - missed:,} of {people:,} people" if people else "No person is"
-    precision = f"AP50 {mean.ap50:.3f}, AP50-95 {mean.ap50_95:.3f}"
-    return f"{found} in {counted(frames, 'test frame')}; {precision}."
+    stops = counted(tally.false_stops, "false stop")
+    if tally.normal_s:
+        stops += f" in {duration(tally.normal_s)} of normal work"
+    return f"{found} in {counted(frames, 'test frame')}; {stops}."

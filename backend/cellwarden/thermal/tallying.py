@@ -23,7 +23,7 @@ def headline(results: pa.Table, rule: AlarmRule) -> Headline:
     caught, people = recall(
         [roles.people_in(t) for t in truth], [f.over(rule.threshold) for f in found]
     )
-    tally = _tally(judged, rule)
+    tally = tally_of(judged, rule)
     return Headline(
         figures=[
             Figure(title="AP50").within(ap50),
@@ -35,7 +35,7 @@ def headline(results: pa.Table, rule: AlarmRule) -> Headline:
     )
 
 
-def _tally(judged: Sequence[Result], rule: AlarmRule) -> Tally:
+def tally_of(judged: Sequence[Result], rule: AlarmRule) -> Tally:
     scores, ms = {r.frame.id: r.score for r in judged}, {r.frame.id: r.ms for r in judged}
     found, _, normal = measure(outcomes([r.frame for r in judged], rule, scores, ms), rule, scores)
     # A stop that comes a frame early, or lasts while a person is held, belongs to its intrusion.
