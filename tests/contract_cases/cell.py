@@ -17,7 +17,10 @@ QUICK = {"epochs": 2, "encoders": ("resnet18", "efficientnet_b0")}
 
 def lessons(folder):
     workspace = cellwarden.Workspace(folder / "workspace")
-    cellwarden.import_files(workspace, "cell", scenes.write_scene(folder / "scene"), "cell")
+    for at, day in enumerate(("monday", "tuesday", "wednesday")):
+        scenes.write_stills(folder / "train/ok", day, range(100 * at, 100 * at + 10))
+        scenes.write_stills(folder / "train/ko", day, range(100 * at + 10, 100 * at + 13), "ko")
+    cellwarden.import_files(workspace, "cell", folder / "train", "cell")
     frames = list_items(workspace, get_dataset(workspace, "cell"), splits=LEARNING_SPLITS)
     return Footage(frames, lambda frame: workspace.media.picture(frame.sha256), MASK)
 
