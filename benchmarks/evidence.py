@@ -11,15 +11,14 @@ import time
 from pathlib import Path
 
 import pyarrow as pa
-from playwright.sync_api import sync_playwright
 
 import cellwarden
+from browsing import dashboard
 from cellwarden.workspace.audit import latest_entries
 from cellwarden.workspace.chain import digest
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import scenes
-from browser.conftest import Server
 
 
 def timed(title: str, workspace: cellwarden.Workspace, *arguments: object) -> None:
@@ -52,10 +51,8 @@ def audit(folder: Path, entries: int) -> None:
     with workspace.write("fill") as write:
         batch = pa.table(list(zip(*rows, strict=True)), names=write.db.table("audit").columns)
         write.db.from_arrow(batch).insert_into("audit")
-    server = Server(workspace)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page()
-        page.goto(f"{server.url}/audit")
+    with dashboard(workspace) as shown:
+        page = shown.page
         page.get_by_text("Page 1 of").wait_for(timeout=60_000)
         for label, value, then in (
             ("Page", "2", "Page 2 of"),
@@ -67,7 +64,6 @@ def audit(folder: Path, entries: int) -> None:
             page.keyboard.press("Enter")
             page.wait_for_function("text => document.body.innerText.includes(text)", arg=then)
             print(f"Audit page, {label} = {value}: {time.perf_counter() - started:.2f} s")
-    server.kill()
     timed(f"Verify {entries:,} entries", workspace, "verify")
 
 

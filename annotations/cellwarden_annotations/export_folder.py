@@ -1,75 +1,58 @@
 """An export's files on disk: all of them or none, and over nothing."""
 
-import os
+import errno
+import json
+import subprocess
+import sys
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 
+from cellwarden.formats.contents import Files
 from cellwarden.media.drafts import new_file, new_folder
-from cellwarden.parallel import in_threads
 from cellwarden.progress import Progress
 from cellwarden.workspace.store import MediaStore
-
-# Files that one thread writes at a go: handing over each by itself costs more than writing it.
-_BATCH = 500
-_CHUNK_BYTES = 2**16
-_BINARY = getattr(os, "O_BINARY", 0)  # only Windows has it
+from cellwarden_annotations import copier
 
 
 def write_files(
-    folder: Path,
-    store: MediaStore,
-    media: Mapping[str, str],
-    texts: Mapping[str, str],
-    progress: Progress,
+    folder: Path, store: MediaStore, media: Mapping[str, str], texts: Files, progress: Progress
 ) -> None:
-    """By path: the SHA-256 of each file in `store`, and the text of each label file.
+    """`media` has the SHA-256 of each path. `texts` are made and written while those are copied.
 
-    Pictures are copied, never linked: editing one must not change the workspace's. Plain
-    descriptors and strings, since `shutil` and `pathlib` double the time for small files.
+    Pictures are copied, never linked: editing one must not change the workspace's.
     """
-    for below in {path.rpartition("/")[0] for path in (*media, *texts)}:
-        (folder / below).mkdir(parents=True, exist_ok=True)
+    root, made = str(folder), set[str]()
+
+    def placed(path: str) -> str:
+        if (below := path.rpartition("/")[0]) not in made:
+            (folder / below).mkdir(parents=True, exist_ok=True)
+            made.add(below)
+        return f"{root}/{path}"
+
     shelves = {sha256[:2]: sha256 for sha256 in media.values()}
     shelves = {start: str(store.path(sha256).parent) for start, sha256 in shelves.items()}
-    root = str(folder)
-
-    def write(paths: list[str]) -> int:
-        for path in paths:
-            if path in texts:
-                _create(f"{root}/{path}", [texts[path].encode()])
-                continue
-            sha256 = media[path]
-            source = os.open(f"{shelves[sha256[:2]]}/{sha256}", os.O_RDONLY | _BINARY)
-            try:
-                _create(f"{root}/{path}", iter(partial(os.read, source, _CHUNK_BYTES), b""))
-            finally:
-                os.close(source)
-        return len(paths)
-
-    # A folder takes one new file at a time, so the threads get pictures and labels in turn.
-    turns = zip_longest(_batches(list(media)), _batches(list(texts)))
-    done = 0
-    for written in in_threads(write, (batch for turn in turns for batch in turn if batch)):
-        done += written
-        progress.step("Writing files", done, len(media) + len(texts))
-
-
-def _batches(paths: list[str]) -> Iterator[list[str]]:
-    return (paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH))
-
-
-def _create(path: str, chunks: Iterable[bytes]) -> None:
-    file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o666)
-    try:
-        for chunk in chunks:
-            while chunk:
-                chunk = chunk[os.write(file, chunk) :]
-    finally:
-        os.close(file)
+    pairs = [(f"{shelves[sha256[:2]]}/{sha256}", placed(path)) for path, sha256 in media.items()]
+    command = [sys.executable, "-I", "-S", copier.__file__]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdin
+        assert process.stdout
+        try:
+            with process.stdin:
+                process.stdin.write(json.dumps(pairs).encode())
+            progress.step("Writing the labels")
+            for path, text in texts:
+                copier.create(placed(path), [text.encode()])
+            for said in map(json.loads, process.stdout):
+                if isinstance(said, list):
+                    raise OSError(*said)
+                progress.step("Copying the pictures", said, len(pairs))
+            if process.wait():
+                raise OSError(errno.EINTR, "the process that copies the pictures was ended")
+        finally:
+            process.kill()
+            process.wait()
 
 
 @contextmanager

@@ -84,8 +84,7 @@ def export(
             media = {f"{writer.folder_of(f)}/{f.file}": f.item.sha256 for f in contents.frames}
             raw = ORIGINALS.values(workspace, found)
             media |= {path: raw[grey].sha256 for path, grey in media.items() if grey in raw}
-            texts = dict(writer.write(contents))
-            texts[manifest.NAME] = manifest.write(contents, name, writer.folder_of)
+            texts = _texts(contents, name)
             write_files(draft, workspace.media, media | videos, texts, progress)
     except OSError as error:
         cause = error.strerror or error
@@ -101,6 +100,12 @@ def export(
         sum(len(frame.boxes or ()) for frame in contents.frames),
         sum(frame.taught is None for frame in contents.frames) if name in WITH_BOXES_ONLY else 0,
     )
+
+
+def _texts(contents: Contents, format_name: str) -> Files:
+    writer = FORMATS[format_name]
+    yield from writer.write(contents)
+    yield manifest.NAME, manifest.write(contents, format_name, writer.folder_of)
 
 
 def _contents(workspace: Workspace, dataset: Dataset) -> tuple[Contents, dict[str, str]]:

@@ -5,18 +5,35 @@ import sys
 import pytest
 
 import scenes
+from cellwarden_app.cli import main
+
+
+@pytest.fixture
+def here(monkeypatch, capsys):
+    """As `cli`, without a new process."""
+
+    def run(workspace, *arguments, code=0):
+        words = ["cellwarden", "-w", workspace.folder, *arguments]
+        monkeypatch.setattr(sys, "argv", list(map(str, words)))
+        with pytest.raises(SystemExit) as ended:
+            main()
+        printed = capsys.readouterr()
+        assert ended.value.code == code, printed.err
+        return subprocess.CompletedProcess(words, code, *printed)
+
+    return run
 
 
 def lines(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def test_import_train_evaluate_and_score(workspace, scene, cli, tmp_path):
-    [imported] = lines(cli(workspace, "import", "cell", scene, "--name", "cell", "--json"))
+def test_import_train_evaluate_and_score(workspace, scene, cli, here, tmp_path):
+    [imported] = lines(here(workspace, "import", "cell", scene, "--name", "cell", "--json"))
     assert imported["added"] == 144
-    [run] = lines(cli(workspace, "train", "cell", "--name", "run", "--set", "fps=10", "--json"))
+    [run] = lines(here(workspace, "train", "cell", "--name", "run", "--set", "fps=10", "--json"))
     assert (run["model"], run["rule"]["fps"]) == ("patch-memory", 10)
-    [report] = lines(cli(workspace, "evaluate", "run", "--json"))
+    [report] = lines(here(workspace, "evaluate", "run", "--json"))
     assert report["categories"]["box"]["recall"] == 1
     assert report["normal"]["false_stops"] == 0
 
@@ -31,16 +48,16 @@ def test_import_train_evaluate_and_score(workspace, scene, cli, tmp_path):
         (str(still), 0, True),
     ]
     assert all(line["ms"] > 0 for line in scored)
-    assert cli(workspace, "verify").stdout.startswith("The workspace matches its record")
+    assert here(workspace, "verify").stdout.startswith("The workspace matches its record")
 
 
-def test_lists_and_reports_read_as_text(trained, cli):
-    assert "60 ok" in cli(trained, "datasets").stdout
-    assert "patch-memory" in cli(trained, "runs").stdout
-    assert "smallest_object" in cli(trained, "models").stdout
-    assert "wednesday" in cli(trained, "split", "bench").stdout
-    assert "297 more independent intrusions" in cli(trained, "evaluate", "first").stdout
-    assert "Evaluate first" in cli(trained, "jobs").stdout
+def test_lists_and_reports_read_as_text(trained, here):
+    assert "60 ok" in here(trained, "datasets").stdout
+    assert "patch-memory" in here(trained, "runs").stdout
+    assert "smallest_object" in here(trained, "models").stdout
+    assert "wednesday" in here(trained, "split", "bench").stdout
+    assert "297 more independent intrusions" in here(trained, "evaluate", "first").stdout
+    assert "Evaluate first" in here(trained, "jobs").stdout
 
 
 @pytest.mark.parametrize(
@@ -53,8 +70,8 @@ def test_lists_and_reports_read_as_text(trained, cli):
         (["score", "a", ".", "--json"], "no run is named 'a'"),
     ],
 )
-def test_bad_input_exits_2_with_one_message(workspace, cli, arguments, cause):
-    done = cli(workspace, *arguments, code=2)
+def test_bad_input_exits_2_with_one_message(workspace, here, arguments, cause):
+    done = here(workspace, *arguments, code=2)
     assert done.stdout == ""
     assert cause in done.stderr
     assert done.stderr.count("\n") == 1

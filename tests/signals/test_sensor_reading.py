@@ -5,9 +5,10 @@ from cellwarden.errors import InputError
 from cellwarden.media.sources import find_sources
 from cellwarden.signals.clock import pace
 from cellwarden.signals.columns import Choices
+from cellwarden.signals.exchange import write_table
 from cellwarden.signals.naming import read_names
 from cellwarden.signals.reading import preview
-from cellwarden.signals.recording import Interval, key, painted
+from cellwarden.signals.recording import Interval, Recording, key, painted
 
 NOISE = np.random.default_rng(0).integers(-50, 50, (200, 3))
 
@@ -33,6 +34,13 @@ def test_a_sensor_with_marks_between_its_thousands_is_a_sensor(tmp_path):
     (tmp_path / "a.csv").write_text("force;angle\n1.244,5;3\n1.180,25;2\n990,5;7\n")
     sheet = preview(tmp_path / "a.csv")
     assert sheet.recording(sheet.sensors).values.tolist() == [[1244.5, 3], [1180.25, 2], [990.5, 7]]
+
+
+def test_a_sensor_named_like_a_formula_is_written_as_text_and_comes_back(tmp_path):
+    values = np.array([[1.5, 3], [0.5, 2], [2.5, 7]])
+    write_table(Recording("a", ("=A1+K2", "-x"), values, None), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text().startswith('"\'=A1+K2","\'-x"')
+    assert preview(tmp_path / "a.csv").sensors == ("=A1+K2", "-x")
 
 
 def test_a_measurement_is_a_sensor_even_under_a_bookkeeping_name(tmp_path):

@@ -1,5 +1,6 @@
 """Commands that take datasets to other tools, and bring labels back."""
 
+import gc
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -34,6 +35,8 @@ def export(
     """Write a dataset's original files and labels to a folder, which imports as it is."""
     from cellwarden_annotations import exporting
 
+    # Looking for cycles among the rows of 100,000 frames would take over a second.
+    gc.set_threshold(100_000)
     with shown_progress() as progress:
         exported = exporting.export(
             open_workspace(context), dataset, format_, out, progress=progress

@@ -9,7 +9,6 @@ from argon2 import PasswordHasher
 from filelock import FileLock
 from pydantic import BaseModel, Field
 
-from cellwarden.access.loopback import LOOPBACK as LOOPBACK
 from cellwarden.access.loopback import is_loopback
 from cellwarden.errors import InputError
 from cellwarden.items import clean_name

@@ -5,16 +5,18 @@ import io
 import re
 from collections.abc import Iterable
 
-# What a spreadsheet would run, and the apostrophe that stops it.
-_FORMULA = re.compile(r"(?='*[=+\-@\t\r])")
+# What a spreadsheet would run, and the apostrophe that stops it. Where the decimal mark is a
+# comma, Excel starts a new cell at each semicolon.
+_START, _FORMULA = "(?:^|(?<=;))", r"(?='*[=+\-@\t\r])"
+_UNGUARDED, _GUARDED = re.compile(_START + _FORMULA), re.compile(f"{_START}'{_FORMULA}")
 
 
 def to_cell(text: str | None) -> str:
-    return f"'{text}" if text and _FORMULA.match(text) else text or ""
+    return _UNGUARDED.sub("'", text or "")
 
 
 def from_cell(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return _GUARDED.sub("", cell) if "'" in cell else cell
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> bytes:

@@ -147,6 +147,7 @@ def sheets(source: Source, choices: Choices) -> Iterator[Sheet]:
     # A workbook's cover sheet may hold a few figures.
     tables = [table for table in tables if len(table) >= FEWEST_ROWS] or tables
     for table in tables:
+        table = replace(table, header=table.header and tuple(map(from_cell, table.header)))
         name = f"{source.shown}, sheet {table.sheet}" if len(tables) > 1 else source.shown
         yield Sheet(source, table, classify(table, choices), choices, name)
 

@@ -91,7 +91,7 @@ def _unpack(source: Path, folder: Path, progress: Progress) -> int:
                 raise InputError(f"{source}: not a backup of a workspace.")
             size = sum(member.file_size for member in members)
             if size > shutil.disk_usage(folder).free:
-                raise InputError(f"{source}: its {size / 2**30:,.1f} GB do not fit on this disk.")
+                raise InputError(f"{source}: No space left for its {size / 2**20:,.0f} MB.")
             for member in progress.track("Unpacking", members):
                 archive.extract(member, folder)  # which keeps every name inside the folder
             return len(members)
