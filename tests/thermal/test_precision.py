@@ -126,9 +126,14 @@ def test_with_no_class_named_for_people_any_may_be_one(classes, people, robots):
     assert Roles.of(classes) == Roles(people, robots)
 
 
-def test_labels_that_lie_beside_their_objects_give_an_offset_but_a_few_do_not():
+def test_labels_that_lie_beside_their_objects_give_an_offset_but_a_few_or_scattered_ones_do_not():
     found = [Boxes.of([(10, 10, 18, 30), (50, 10, 58, 30)], ["person"] * 2)] * FEWEST_PAIRS
     # The second box of each frame is a false one, and labels drawn loosely shift nothing.
     truth = [own[:1].moved(own.corners[:1] + np.array([-1.5, -1, 0.5, 1])) for own in found]
     assert label_offset(truth, found) == (-0.5, 0)
     assert label_offset(truth[1:], found[1:]) == (0, 0)
+    scattered = [
+        own.moved(own.corners + at % 3 * np.array([0, 2, 0, 2]) - [0, 1.6, 0, 1.6])
+        for at, own in enumerate(truth)
+    ]
+    assert label_offset(scattered, found) == (-0.5, 0)

@@ -11,8 +11,9 @@ from cellwarden.thermal.fast.pyramid import LONGEST, SHORTEST, STRIDE, UNIT
 
 # The focal loss leaves empty ground at about 0.05. Going under 0.1 adds time and no precision.
 _FAINTEST_LOGIT = float(np.log(0.1 / 0.9))
-# Where cells are many, most lie in faint patches of ground, and one box for a patch says as much.
-_MANY_CELLS, _FAINT_LOGIT = 200, float(np.log(0.2 / 0.8))
+# Most cells lie in faint patches of ground. Where their boxes are wide, the next cell's box would
+# suppress theirs anyway, so only the patch's peak is decoded.
+_FAINT_LOGIT, _WIDE = float(np.log(0.2 / 0.8)), float(np.log(3 * STRIDE / UNIT))
 _AROUND = np.ones((3, 3), np.uint8)
 # Six cells answer for an object, so this is room for a crowd of 300.
 _MOST_CELLS = 2000
@@ -26,10 +27,9 @@ def decode(outputs: Sequence[Array], scales: Sequence[Array], classes: Sequence[
         if not np.isfinite(output).all():
             raise FloatingPointError
         logits = output[0, :-4]
-        found = np.flatnonzero(logits > _FAINTEST_LOGIT)
-        if len(found) > _MANY_CELLS:
-            peaks = np.array([cv2.dilate(plane, _AROUND) for plane in logits])
-            found = np.flatnonzero(logits >= peaks.clip(_FAINTEST_LOGIT, _FAINT_LOGIT))
+        peaks = np.array([cv2.dilate(plane, _AROUND) for plane in logits])
+        peaks[:, output[0, -2] < _WIDE] = _FAINTEST_LOGIT
+        found = np.flatnonzero(logits >= peaks.clip(_FAINTEST_LOGIT, _FAINT_LOGIT))
         if len(found) > _MOST_CELLS:
             found = found[np.argpartition(-logits.ravel()[found], _MOST_CELLS)[:_MOST_CELLS]]
         label, row, column = np.unravel_index(found, logits.shape)

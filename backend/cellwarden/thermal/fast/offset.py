@@ -11,8 +11,9 @@ import numpy as np
 from cellwarden.thermal.boxes import Boxes
 from cellwarden.thermal.precision import IOUS, match
 
-# With fewer pairs the median is unsure by as much as there is to gain.
 FEWEST_PAIRS = 30
+# In standard errors. So many, since the boxes of neighbouring frames err alike.
+_SURE = 5
 # In the frame's pixels. More than this is no matter of counting.
 _FURTHEST = 1.0
 
@@ -26,5 +27,7 @@ def label_offset(truth: Sequence[Boxes], found: Sequence[Boxes]) -> tuple[float,
     centres = np.vstack(apart).reshape(-1, 2, 2).mean(1)
     if len(centres) < FEWEST_PAIRS:
         return 0.0, 0.0
-    across, down = np.median(centres, 0).clip(-_FURTHEST, _FURTHEST).round(2).tolist()
+    offset = np.median(centres, 0)
+    offset *= np.abs(offset) > _SURE * centres.std(0) / np.sqrt(len(centres))
+    across, down = offset.clip(-_FURTHEST, _FURTHEST).round(2).tolist()
     return across, down
