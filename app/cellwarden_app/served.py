@@ -87,7 +87,12 @@ def datasets() -> dict[str, Dataset]:
 
 @until_changed
 def runs() -> dict[str, Run]:
-    return {run.name: run for run in stored_runs.list_runs(_workspace)}
+    return _runs(_workspace, stored_runs.count_runs(_workspace))
+
+
+@lru_cache(1)
+def _runs(workspace: Workspace, _count: int) -> dict[str, Run]:
+    return {run.name: run for run in stored_runs.list_runs(workspace)}
 
 
 def runs_of(dataset: Dataset) -> list[Run]:

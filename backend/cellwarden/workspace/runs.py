@@ -131,6 +131,12 @@ def list_runs(workspace: Workspace, name: str | None = None) -> list[Run]:
     return runs
 
 
+def count_runs(workspace: Workspace) -> int:
+    with workspace.read() as db:
+        [(count,)] = db.execute("SELECT count(*) FROM runs").fetchall()
+    return count
+
+
 def get_run(workspace: Workspace, name: str) -> Run:
     if found := list_runs(workspace, clean_name(name, "run")):
         return found[0]
