@@ -1,8 +1,8 @@
 """Kills each writing command at many moments, and runs it on a disk filled to many levels.
 
-    unshare --map-root-user --mount python benchmarks/breaking.py [TRIALS] [WORD]
+    unshare --map-root-user --mount python benchmarks/breaking.py [TRIALS] [WORD]...
 
-The disk is a tmpfs that only this process sees. WORD chooses the commands to break. After each
+The disk is a tmpfs that only this process sees. Words choose the commands to break. After each
 trial the workspace must verify, hold all of the command's work or none, and take the command again.
 """
 
@@ -24,7 +24,7 @@ MORE = [
     "labels set cell ko monday:3-9",
     "labels undo cell",
     "--user ben labels accept cell monday:20-25",
-    "hazards add register --set description=Noise",
+    "hazards add register Noise",
     "case criteria band --set miss_rate=0.02",
     "accounts oidc https://127.0.0.1 --client-id a",
     "accounts set ana --role admin --oidc",
@@ -38,11 +38,11 @@ MORE = [
 _PASSING_BYTES = 3 * 2**20
 
 
-def main(trials: int, word: str) -> None:
+def main(trials: int, chosen: list[str]) -> None:
     rng, tally = random.Random(0), Counter[str]()
 
     def attempts(words: str, seconds: float, added: int) -> Iterator[dict[str, float]]:
-        for number in range(trials if word in words else 0):
+        for number in range(trials if any(word in words for word in chosen) else 0):
             # One in each stretch of the range, so that few trials still cover it.
             share = (number + rng.random()) / trials
             yield {"kill_after": seconds * (0.2 + 0.8 * share)}
@@ -56,14 +56,16 @@ def main(trials: int, word: str) -> None:
         subprocess.run(["mount", "-t", "tmpfs", "-o", "size=128m", "tmpfs", disk], check=True)
         try:
             commands = [*breaking.COMMANDS[:-1], *MORE, breaking.COMMANDS[-1]]
-            for words, how, fault in breaking.Bench(root, disk).break_all(commands, attempts):
+            bench = breaking.Bench(root, disk)
+            for words, how, fault in bench.break_all(commands, attempts):
                 tally.update([*how, *["faults"] * bool(fault)])
                 if fault:
                     print(f"{words}, {how}: {fault}", flush=True)
         finally:
             subprocess.run(["umount", disk], check=True)
     print(f"{tally['kill_after']} kills, {tally['free']} full disks: {tally['faults']} faults.")
+    print(f"{bench.repeated} were cut short, kept nothing, and were run again.")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10, "".join(sys.argv[2:]))
+    main(int(sys.argv[1]) if sys.argv[1:] else 10, sys.argv[2:] or [""])

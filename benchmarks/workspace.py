@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import av
@@ -27,6 +28,11 @@ def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
+
+
+def cost(work: Callable[[], object]) -> str:
+    started = time.process_time()
+    return f"{seconds(work):.1f} s ({time.process_time() - started:.1f} s of CPU)"
 
 
 def write_footage(folder: Path) -> None:
@@ -67,14 +73,9 @@ def main() -> None:
         write_footage(folder)
         workspace, import_files = cellwarden.Workspace(folder / "work"), cellwarden.import_files
         for name, bare in (("stills", bare_stills), ("shift.mp4", bare_video)):
-            started = time.perf_counter()
-            bare(folder / name)
-            between = time.perf_counter()
-            added = import_files(workspace, "cell", folder / name, name, label="ok").added
-            ours, floor = time.perf_counter() - between, between - started
-            print(
-                f"{name}: {added} frames in {ours:.1f} s; read, hashed and decoded in {floor:.1f} s"
-            )
+            floor = cost(partial(bare, folder / name))
+            ours = cost(partial(import_files, workspace, "cell", folder / name, name, label="ok"))
+            print(f"{name}: imported in {ours}; read, hashed and decoded in {floor}")
 
 
 if __name__ == "__main__":

@@ -107,6 +107,7 @@ class Bench:
     root: Path
     disk: Path
     """Where trials are made."""
+    repeated: int = 0
 
     def run(self, work, folder, kill_after=None):
         return forked(work, folder, self.root / "log", kill_after)
@@ -122,6 +123,7 @@ class Bench:
                 return f"exit {code}: {said}"
             found = self.run(look, folder)
             if found == before and code:
+                self.repeated += 1
                 self.run(command(self.root, words), folder)
                 found = self.run(look, folder)
                 if drafts := list(folder.rglob(".cellwarden-*/draft")):

@@ -1,6 +1,8 @@
+import io
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import settings
 import cellwarden
 import once
 import scenes
+from cellwarden_app.cli import main
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -57,12 +60,27 @@ def evaluated(_evaluated_once, tmp_path):
 
 
 @pytest.fixture
-def cli():
-    """Runs the real command in a workspace, and checks its exit code."""
+def cli(monkeypatch):
+    """Runs the command line in a workspace, and checks its exit code.
 
-    def run(workspace, *arguments, code=0):
-        command = [sys.executable, "-m", "cellwarden_app", "-w", workspace.folder, *arguments]
-        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    In this process, which saves a second or more, unless the command starts others or handles a
+    token, or `apart` asks for one of its own.
+    """
+
+    def here(words):
+        monkeypatch.setattr(sys, "argv", ["cellwarden", *words])
+        out, err = io.StringIO(), io.StringIO()
+        with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as ended:
+            main()
+        return subprocess.CompletedProcess(words, ended.value.code, out.getvalue(), err.getvalue())
+
+    def run(workspace, *arguments, code=0, apart=False):
+        words = list(map(str, ["-w", workspace.folder, *arguments]))
+        if apart or arguments[0] in ("monitor", "--cluster", "label-studio"):
+            command = [sys.executable, "-m", "cellwarden_app", *words]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+        else:
+            done = here(words)
         assert done.returncode == code, done.stderr
         return done
 

@@ -81,11 +81,11 @@ def test_weights_come_from_the_named_folder_or_not_at_all(tmp_path, monkeypatch)
 
 
 def test_a_failed_download_says_how_to_work_offline(monkeypatch):
-    def unreachable(*_):
+    def unreachable(*_, **__):
         raise ConnectionError
 
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", unreachable)
     with pytest.raises(InputError, match=WEIGHTS_FOLDER):
         weights_file("resnet18")
 

@@ -52,6 +52,14 @@ def test_a_cut_off_file_is_named(tmp_path, suffix, kept, read):
         read(path, "shown name")
 
 
+def test_a_damaged_avif_is_named(tmp_path):
+    Image.new("RGB", (32, 32)).save(path := tmp_path / "a.avif")
+    head, mark, body = path.read_bytes().partition(b"mdat")
+    path.write_bytes(head + mark + bytes(len(body)))
+    with pytest.raises(InputError, match="the picture cannot be read"):
+        read_picture(path)
+
+
 def test_too_many_pixels_are_refused_from_the_header(tmp_path):
     (tmp_path / "huge.ppm").write_bytes(b"P6 50000 50000 255 ")
     with pytest.raises(InputError, match="50000×50000 is over the limit"):

@@ -81,6 +81,11 @@ def test_a_column_that_a_later_format_adds_changes_no_earlier_row(workspace):
     assert (cellwarden.verify(workspace), sealed_row(workspace, "sites", 1)) == ([], before)
 
 
+def test_a_library_s_own_error_for_a_full_disk_is_told_as_one(workspace):
+    with pytest.raises(OSError, match="No space left"), workspace.scratch():
+        raise RuntimeError("Error while serializing: No space left on device (os error 28)")
+
+
 def test_the_log_is_searched_newest_first(evaluated):
     assert [e.action for e in latest_entries(evaluated, 2, offset=1)] == ["train", "import"]
     search = Search(("tester",), ("train", "import"), "first")

@@ -1,5 +1,7 @@
 """The command line. Commands import the library when they run, so that `--help` is instant."""
 
+import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -92,6 +94,10 @@ def options(
 
 def main() -> None:
     try:
+        for word in sys.argv[1:]:
+            # Bytes that are no text arrive as lone surrogates. Only a file's name may have them.
+            if re.search("[\udc80-\udcff]", word) and not os.path.lexists(word):
+                raise InputError(f"{os.fsencode(word[:100])!r} is not UTF-8 text.")
         app(prog_name="cellwarden")
     except (InputError, OSError, MemoryError) as error:
         print(f"Error: {cause_of(error)}", file=sys.stderr)

@@ -40,7 +40,7 @@ def verify(
         # A forged pack's names must not steer the terminal.
         lines = [*faults, *said] + [CANNOT_PROVE] * (not faults)
         print("\n".join(line if line.isprintable() else ascii(line) for line in lines))
-    raise typer.Exit(bool(faults))
+    raise typer.Exit(1 if faults else 0)
 
 
 _Outcome = tuple[list[str], dict[str, object], list[str]]
@@ -68,8 +68,12 @@ def _pack(path: Path, key: str | None) -> _Outcome:
 
 def _workspace(context: typer.Context) -> _Outcome:
     from cellwarden.workspace.audit import latest_entries
+    from cellwarden.workspace.folder import Damaged
 
-    workspace = open_workspace(context)
+    try:
+        workspace = open_workspace(context)
+    except Damaged as error:
+        return [str(error)], {}, []
     with shown_progress() as progress:
         faults = cellwarden.verify(workspace, progress)
     if faults:

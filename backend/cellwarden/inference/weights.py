@@ -9,6 +9,7 @@ from cellwarden.errors import InputError
 WEIGHTS_FOLDER = "CELLWARDEN_WEIGHTS"
 # timm's own default tags, repeated so that these encoders are found without importing it.
 DEFAULT_TAGS = {"resnet18": "a1_in1k", "resnet34": "a1_in1k"}
+_ANSWER_S = 20
 
 # The hub's client reads this once, as it is imported.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -53,12 +54,15 @@ def model_files(repository: str, files: Sequence[str]) -> list[Path]:
 
 
 def _from_hub(repository: str, file: str, offline: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
     try:
         # The cache comes first, since a factory's network may hang and not refuse.
-        cached = try_to_load_from_cache(repository, file)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, file))
+        if isinstance(cached := hub.try_to_load_from_cache(repository, file), str):
+            return Path(cached)
+        # One try: with no network, the download itself would retry for half a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(repository, file), timeout=_ANSWER_S)
+        return Path(hub.hf_hub_download(repository, file))
     except Exception as error:  # The client raises its own errors, its HTTP library's and OSError.
         raise InputError(
             f"encoder: the weights of {repository} did not download ({type(error).__name__}). "

@@ -3,13 +3,14 @@
 Jobs report many times a second, so they live in files and leave the database to results.
 """
 
+import os
 import shutil
 import time
 import uuid
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, field_serializer
 
 from cellwarden.workspace.folder import Workspace, is_locked
 
@@ -21,6 +22,13 @@ class Step(BaseModel, frozen=True):
 
     kind: str
     arguments: dict[str, Any]
+
+    @field_serializer("arguments", when_used="json")
+    def _as_text(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A path on a command line may be any bytes. That job runs from memory, not from JSON."""
+        if not isinstance(paths := arguments.get("paths"), list):
+            return arguments
+        return arguments | {"paths": [os.fsencode(p).decode(errors="replace") for p in paths]}
 
 
 class Job(BaseModel):

@@ -56,7 +56,7 @@ def opened(path: Path, name: str) -> Iterator[Image.Image]:
         raise InputError(
             f"{name}: not a picture in a known format ({', '.join(FORMATS)})."
         ) from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{name}: the picture cannot be read ({cause}).") from None
 

@@ -28,6 +28,8 @@ def open_zip(
         cause = f"unpacks to {size / 2**30:,.1f} GB, over the limit of {max_bytes / 2**30:.3g} GB"
     elif size > max(_SMALL_BYTES, MAX_RATIO * path.stat().st_size):
         cause = f"unpacks to {size / 2**30:,.1f} GB, over the limit of {MAX_RATIO} times its size"
+    elif any(member.header_offset < 0 for member in members):
+        cause = "the zip cannot be read (its directory is damaged)"
     elif any(len(member.filename) > MAX_NAME for member in members):
         cause = f"a name in it is over the limit of {MAX_NAME:,} characters"
     elif any(member.flag_bits & 1 for member in members):

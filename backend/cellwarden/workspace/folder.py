@@ -29,12 +29,19 @@ DATABASE = "cellwarden.duckdb"
 ERASING = "erasing"
 # They hold thumbnails and features of frames, and are made again when needed.
 _CACHES = ("derived", "surveys", "handouts")
+_FULL_BYTES = 2**20
 _DUCKDB_CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
 # A view or macro in someone else's workspace must not reach files or the network.
 _SHUT_IN = {"enable_external_access": False}
+# A full disk, or another program that has the file open.
+_FROM_OUTSIDE = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
+
+
+class Damaged(InputError):
+    """The database fails its own checksums."""
 
 
 class Workspace:
@@ -150,6 +157,14 @@ class Workspace:
         try:
             yield folder
             failed = False
+        except (InputError, OSError):
+            raise
+        except Exception as error:
+            # Libraries that write a model have errors of their own for a full disk.
+            full = os.strerror(errno.ENOSPC)
+            if full in str(error) or shutil.disk_usage(parent).free < _FULL_BYTES:
+                raise OSError(errno.ENOSPC, full, str(self.folder)) from error
+            raise
         finally:
             owned.release()
             self._clear(folder, failed=failed)
@@ -178,9 +193,12 @@ class Workspace:
             ):
                 self._held.db = db
                 yield db
-        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-            # A full disk, or another program that has the file open.
-            raise OSError(errno.EIO, str(error), str(file)) from error
+        except duckdb.Error as error:
+            if re.search("Corrupt database|not a valid DuckDB", str(error)):
+                raise Damaged(f"{self._file} is damaged. Restore a backup.") from error
+            if isinstance(error, _FROM_OUTSIDE):
+                raise OSError(errno.EIO, str(error), str(file)) from error
+            raise
         finally:
             self._held.db = None
 

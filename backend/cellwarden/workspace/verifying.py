@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from cellwarden.parallel import in_threads
 from cellwarden.progress import SILENT, Progress
 from cellwarden.workspace.chain import fetched, first_break, quoted, rows_digests
-from cellwarden.workspace.folder import Workspace
+from cellwarden.workspace.folder import Damaged, Workspace
 from cellwarden.workspace.runs import changed_files, list_runs
 from cellwarden.workspace.store import file_sha256, named_media
 
@@ -27,12 +27,15 @@ def verify(workspace: Workspace, progress: Progress = SILENT) -> list[str]:
     with workspace.scratch() as scratch:
         # On a copy, so that others can go on writing.
         workspace.copy_database(scratch)
-        copy = Workspace(scratch, workspace.user)
-        with copy.read() as db:
-            broken = first_break(fetched(db, "FROM audit ORDER BY seq"))
-            if faults := [broken] if broken else list(_row_faults(db)):
-                return faults  # the rows that name the files cannot be trusted
-            runs, media = list_runs(copy), named_media(db)
+        try:
+            copy = Workspace(scratch, workspace.user)
+            with copy.read() as db:
+                broken = first_break(fetched(db, "FROM audit ORDER BY seq"))
+                if faults := [broken] if broken else list(_row_faults(db)):
+                    return faults  # the rows that name the files cannot be trusted
+                runs, media = list_runs(copy), named_media(db)
+        except Damaged as error:
+            return [str(error).replace(str(scratch), str(workspace.folder))]
 
     def fault(sha256: str) -> str | None:
         path = workspace.media.path(sha256)
