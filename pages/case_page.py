@@ -32,13 +32,9 @@ if view == "Hazards":
     claims.hazards_view(case, runs)
 elif runs:
     # A register's own run guards nothing, so the page opens with it only when asked to.
-    guards = [run for run in runs if get_channel(run.dataset.channel).live]
-    if (
-        guards
-        and "run" not in st.query_params
-        and held("dataset") not in (run.dataset.name for run in guards)
-    ):
-        hold("dataset", guards[0].dataset.name)
+    guarded = [run.dataset.name for run in runs if get_channel(run.dataset.channel).live]
+    if guarded and "run" not in st.query_params and held("dataset") not in guarded:
+        hold("dataset", guarded[0])
     with row:
         found = cached.assurance(pick_run(runs).name)
     with top:

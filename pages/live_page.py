@@ -3,10 +3,12 @@
 from cellwarden_app import served
 from cellwarden_app.in_hand import heading, pick, views
 from cellwarden_app.live import panel
+from cellwarden_app.live.around import around_of
 from cellwarden_app.live.events import show_events
 from cellwarden_app.live.setting_up import set_up
 from cellwarden_app.live.succession import next_run
 
+around = around_of(served.workspace())  # before anything is read, so that no change is missed
 sessions = panel.sessions()
 names = [*sessions, *(saved for saved in panel.setups() if saved not in sessions)]
 with heading("Live"):
@@ -21,5 +23,5 @@ elif view == "Next run":
 else:
     if not session:
         panel.not_running(name)
-    panel.panel(session)
+    panel.panel(session, around)
     show_events()

@@ -1,49 +1,20 @@
 import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from browsing import keep_socket
+from visits import Server
+
 expect.set_options(timeout=60_000)
-
-
-class Server:
-    """`cellwarden serve` on a free loopback port."""
-
-    def __init__(self, workspace):
-        self.workspace = workspace
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.start()
-
-    def start(self):
-        command = [sys.executable, "-m", "cellwarden_app", "-w", str(self.workspace.folder)]
-        self.process = subprocess.Popen([*command, "serve", "--port", str(self.port)])
-        for _ in range(600):
-            assert self.process.poll() is None, "the server ended"
-            try:
-                with urllib.request.urlopen(f"{self.url}/_stcore/health"):
-                    return
-            except OSError:
-                time.sleep(0.1)
-        pytest.fail("the server did not come up")
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
 
 
 @pytest.fixture
 def serve():
     servers = []
 
-    def start(workspace):
-        servers.append(Server(workspace))
+    def start(workspace, **how):
+        servers.append(Server(workspace, **how))
         return servers[-1]
 
     yield start
@@ -57,14 +28,15 @@ def browser():
     if not chromium:
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture
 def page(browser):
     """Fails the test if the page asked for anything beyond loopback, or ends on a traceback."""
-    page = browser.new_page(viewport={"width": 1400, "height": 1200})
+    page = browser.new_page(viewport={"width": 1400, "height": 1200}, reduced_motion="reduce")
     page.set_default_timeout(60_000)
+    keep_socket(page)
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     yield page

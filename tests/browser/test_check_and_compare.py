@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from browsing import go
 from cellwarden.workspace.datasets import get_dataset, list_items
 
 
@@ -40,7 +41,7 @@ def test_frames_are_mapped_seen_lassoed_and_relabelled(trained, serve, page):
     expect(page.get_by_text("estimated from the heatmaps of 'first'")).to_be_visible()
 
 
-def test_a_run_is_evaluated_from_compare_and_its_figures_download(trained, serve, page):
+def test_a_run_is_evaluated_from_compare_and_its_figures_and_points_open(trained, serve, page):
     page.goto(f"{serve(trained).url}/compare")
     page.get_by_role("button", name="Evaluate and validate 1 run").click()
     expect(page.get_by_text("'first' has no run to compare with")).to_be_visible()
@@ -53,3 +54,9 @@ def test_a_run_is_evaluated_from_compare_and_its_figures_download(trained, serve
     page.get_by_text("Why this run").click()
     page.locator(".barlayer .point").click(force=True)
     expect(page.get_by_text("of the height (synthetic)").first).to_be_visible()
+
+    go(page, "/evaluate")
+    point = page.locator(".scatterlayer .trace").nth(1).locator(".point").first
+    point.scroll_into_view_if_needed()
+    point.click(force=True)
+    expect(page.locator("a:has(img)")).to_contain_text("Ko (person)")

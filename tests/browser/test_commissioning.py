@@ -2,22 +2,14 @@
 
 import re
 import shutil
-import urllib.error
-import urllib.request
 
-import pytest
 from playwright.sync_api import expect
 
 import cellwarden
 import scenes
+from browsing import answer
 from cellwarden.masking import get_mask
-from cellwarden.workspace.datasets import get_dataset, list_items
-
-MARKUP = "img[src=x], a[href^=www], a[href*='//www.'], a[href^=mailto], .katex"
-
-
-def answer(page):
-    return page.locator("p[role=status]").first
+from cellwarden.workspace.datasets import get_dataset
 
 
 def open_page(page, name):
@@ -42,6 +34,12 @@ def test_from_an_empty_workspace_to_verdicts(page, serve, workspace, scene, tmp_
     expect(answer(page)).to_contain_text("This workspace is empty")
     page.get_by_role("link", name="1. Import footage").click()
     expect(page.get_by_role("textbox", name="Dataset name")).to_be_visible()
+    (tmp_path / "broken.jpg").write_text("no picture")
+    upload(page, tmp_path / "broken.jpg")
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("alert")).to_contain_text("failed. broken.jpg: not a picture")
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.get_by_role("alert")).to_have_count(0)
     upload(page, shutil.make_archive(tmp_path / "cell", "zip", scene))
     page.get_by_role("button", name="Import").click()
     expect(answer(page)).to_have_text("144 frames in 4 recordings: 90 Ok, 54 unsafe.")
@@ -85,65 +83,8 @@ def test_from_an_empty_workspace_to_verdicts(page, serve, workspace, scene, tmp_
     video = scenes.write_video(
         tmp_path / "new.mp4", [scenes.frame(700 + n, k) for n, k in enumerate(labels)]
     )
-    page.get_by_role("radio", name="New pictures or video").click()
+    page.get_by_role("radio", name="New files").click()
     expect(answer(page)).to_contain_text("Bring a picture")
     upload(page, video)
     expect(answer(page)).to_contain_text("2 of 5 frames are unsafe")
     assert cellwarden.verify(workspace) == []
-
-
-def test_a_point_opens_its_frame(page, serve, trained):
-    cellwarden.evaluate(trained, "first")
-    page.goto(f"{serve(trained).url}/evaluate")
-    point = page.locator(".scatterlayer .trace").nth(1).locator(".point").first
-    point.scroll_into_view_if_needed()
-    point.click(force=True)
-    expect(page.locator("a:has(img)")).to_contain_text("Ko (person)")
-
-
-def test_a_broken_upload_is_named(page, serve, workspace, tmp_path):
-    (tmp_path / "broken.jpg").write_text("no picture")
-    page.goto(f"{serve(workspace).url}/datasets")
-    upload(page, tmp_path / "broken.jpg")
-    page.get_by_role("button", name="Import").click()
-    expect(page.get_by_role("alert")).to_contain_text("failed. broken.jpg: not a picture")
-
-
-def test_every_page_opens_empty_and_filled_and_users_text_stays_text(page, serve, workspace, scene):
-    from cellwarden_app.navigation import PAGES
-
-    def walk():
-        for name, entry in PAGES.items():
-            page.goto(f"{server.url}/{name.replace('home', '')}")
-            expect(page.get_by_role("heading", name=entry.title, exact=True)).to_be_visible()
-            page.wait_for_selector("[data-test-script-state=notRunning]")
-            expect(page.get_by_test_id("stException")).to_have_count(0)
-            expect(page.locator(MARKUP)).to_have_count(0)
-
-    server = serve(workspace)
-    walk()
-    name = "<img src=x> **a** [b](www.example.test) $c$ :red[d] :smile: -> e@example.test"
-    cellwarden.import_files(workspace, "cell", scene / "train", name)
-    cellwarden.import_files(
-        workspace, "cell", scene / "test" / "box", name, label=name, split="test"
-    )
-    cellwarden.train(workspace, name, name)
-    cellwarden.evaluate(workspace, name)
-    walk()
-    page.goto(server.url)
-    assert page.locator("h3").inner_text().replace("\u2060", "") == f"{name} cell"
-
-
-def test_pictures_go_to_no_other_host_or_origin(serve, trained):
-    server = serve(trained)
-    [item] = list_items(trained, get_dataset(trained, "bench"), limit=1)
-    url = f"{server.url}/api/pictures/{item.sha256}?width=100"
-    with urllib.request.urlopen(url) as response:
-        assert response.headers["Content-Type"] == "image/jpeg"
-    for header in (
-        {"Host": "other.test"},
-        {"Origin": "http://other.test"},
-        {"Sec-Fetch-Site": "cross-site"},
-    ):
-        with pytest.raises(urllib.error.HTTPError, match="403"):
-            urllib.request.urlopen(urllib.request.Request(url, headers=header))

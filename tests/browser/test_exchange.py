@@ -4,6 +4,7 @@ import shutil
 
 from playwright.sync_api import expect
 
+from browsing import go
 from cellwarden import import_files
 from label_files import PICTURE, boxes, coco, write
 from label_studio_server import free_port
@@ -27,7 +28,7 @@ def test_boxes_go_in_as_coco_and_out_as_yolo(page, serve, workspace, tmp_path):
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_text("Boxes: 1 person")).to_be_visible()
 
-    page.goto(f"{server.url}/exchange")
+    go(page, "/exchange")
     expect(page.get_by_text("1 of 2 frames are labelled, with 1 box.")).to_be_visible()
     page.get_by_role("button", name="Export").click()
     expect(page.get_by_text("Exported 2 frames and 1 box")).to_be_visible()

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 import cellwarden
+from browsing import go
 from registers import demo_hazards, write_sheet
 
 NEW = "During cleaning the robot restarts and crushes the <b>cleaner's</b> arm against the fence."
@@ -24,7 +25,7 @@ def test_a_sheet_is_mapped_edited_learned_from_and_added_to(workspace, serve, pa
     page.get_by_role("button", name="Import").last.click()
     expect(status).to_contain_text("18 hazards")
 
-    page.goto(f"{url}/register?hazard=H-0004")
+    go(page, "/register?hazard=H-0004")
     choose(page, "Severity", "S2 serious")
     expect(page.get_by_text("S2 gives 2 or 3 or 4 or 5 or 6, not 1.")).to_be_visible()
     page.get_by_role("button", name="Save").click()
@@ -36,11 +37,11 @@ def test_a_sheet_is_mapped_edited_learned_from_and_added_to(workspace, serve, pa
     cellwarden.train(workspace, "hazards", "first")
     cellwarden.evaluate(workspace, "first")
     for view in ("Mistakes", "Similarity"):
-        page.goto(f"{url}/evaluate?view={view}")
+        go(page, f"/evaluate?view={view}")
         expect(page.get_by_test_id("stPlotlyChart")).to_have_count(2)
-    expect(status).to_contain_text("majority class")
+    expect(status).to_contain_text("the commonest index")
 
-    page.goto(f"{url}/inspect")
+    go(page, "/inspect")
     page.get_by_role("textbox", name="Describe the hazard").fill(NEW)
     page.get_by_role("button", name="Estimate").click()
     expect(page.locator("p", has_text="<b>cleaner's</b>")).to_be_visible()

@@ -42,7 +42,7 @@ def test_a_monitor_is_set_up_started_reset_and_its_stop_marked(trained, serve, p
         expect(page.get_by_text("Today: 1 stop, 0 faults, 1 reset")).to_be_visible()
         page.get_by_role("button", name="Frames").click()
         expect(page.get_by_text(re.compile("256 [0-9a-f]{64}"))).to_be_visible()
-        page.get_by_role("button", name="True").click()
+        page.get_by_role("button", name="True stop").click()
         expect(page.get_by_role("link", name="Waiting to be labelled in bench")).to_be_visible()
         assert live_record(trained).true_stops == 1
     finally:

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 import cellwarden
 import scenes
 import work_cycles
+from browsing import go
 
 
 def click_along(element, share):
@@ -31,18 +32,18 @@ def test_cut_mark_and_watch(page, serve, workspace, tmp_path):
         page.keyboard.press("Enter")
     expect(page.locator(".place")).to_contain_text("second")
 
-    page.goto(f"{server.url}/label?recording=wrong")
+    go(page, "/label?recording=wrong")
     click_along(page.get_by_role("img", name="Timeline"), 22.5 / 31)
     page.keyboard.press("f")
     expect(page.locator(".place")).to_contain_text("missing from 4.4 s")
 
     cellwarden.train(workspace, "line", "run", settings=work_cycles.QUICK)
     cellwarden.evaluate(workspace, "run")
-    page.goto(f"{server.url}/evaluate")
+    go(page, "/evaluate")
     expect(page.get_by_text("Caught 1 of 1 faulty cycle")).to_be_visible()
     expect(page.get_by_text("0 of 1", exact=True)).to_be_visible()
 
-    page.goto(f"{server.url}/inspect")
+    go(page, "/inspect")
     expect(page.get_by_text("Faulty: a step is missing")).to_contain_text("near the step 'second'")
     expect(page.locator(".step").first).to_have_text("<b>first</b>")
     reference = page.get_by_role("img", name="The reference cycle")

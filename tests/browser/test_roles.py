@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -39,12 +40,12 @@ def sign_in(page, url, name):
     page.get_by_role("button", name="Sign in").click()
 
 
-def open_page(page, name):
-    """As the browser's own history does it, which is quicker than loading the app again."""
-    page.evaluate(
-        "path => { history.pushState({}, '', path); dispatchEvent(new PopStateEvent('popstate')) }",
-        f"/{name}",
-    )
+@contextmanager
+def signed_in(server, name):
+    with httpx.Client(base_url=server.url, trust_env=False) as client:
+        client.post("/sign-in", data={"name": name, "password": PASSWORD})
+        with server.visit(client.cookies) as visit:
+            yield client, visit
 
 
 def statuses(client):
@@ -58,32 +59,36 @@ def statuses(client):
     return found
 
 
-def test_every_role_over_every_page_and_route(page, serve, workspace):
+def test_every_role_over_every_page_and_route(serve, workspace):
     assert EXPECTED.keys() == set(Role)
     add_accounts(workspace, Role)
-    url = serve(workspace).url
-    with httpx.Client(base_url=url, trust_env=False) as nobody:
+    server = serve(workspace)
+    with httpx.Client(base_url=server.url, trust_env=False) as nobody:
         assert all(found == {401} for found in statuses(nobody).values())
         assert nobody.get("/media/any.jpg").status_code == 401
         assert nobody.get("/train?run=a").headers["location"] == "/sign-in?next=%2Ftrain%3Frun%3Da"
 
     for role, (landing, pages, routes) in EXPECTED.items():
-        sign_in(page, url, role)
-        expect(page.locator("h1")).to_have_text(PAGES[landing].title)
-        cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
-        with httpx.Client(base_url=url, cookies=cookies, trust_env=False) as client:
+        with signed_in(server, role) as (client, visit):
+            assert visit.open("home").title == PAGES[landing].title
             for kind, found in statuses(client).items():
                 assert found == {0 if kind in routes.split() else 403}, (role, kind)
             for name in PAGES.keys() - {"home"}:
-                open_page(page, name)
-                expect(page.locator("h1")).to_have_text(PAGES[name].title)
-                page.wait_for_selector("[data-test-script-state=notRunning]")
-                refusals = page.get_by_text("do not cover this page")
-                expect(refusals, f"{role} on {name}").to_have_count(int(name not in pages.split()))
-                expect(page.get_by_test_id("stException")).to_have_count(0)
-            page.get_by_role("button", name="Sign out").click()
-            page.wait_for_url("**/sign-in")
+                assert visit.open(name).title == PAGES[name].title
+                assert ("do not cover this page" in visit.answer) != (name in pages.split())
+            client.post("/sign-out")
             assert all(found == {401} for found in statuses(client).values())
+
+
+def test_a_manager_is_offered_nothing_that_would_be_refused(serve, evaluated):
+    add_accounts(evaluated, [Role.MANAGER])
+    offered = set()
+    with signed_in(serve(evaluated), "manager") as (_, visit):
+        for name in EXPECTED["manager"][1].split():
+            for _ in visit.tabs(name):
+                offered |= {button.label for button in visit.all("button") if not button.disabled}
+                offered |= {editor.component_name for editor in visit.all("bidi_component")}
+    assert offered == {"Glossary", "Previous", "Next", "gallery", "live"}
 
 
 def test_an_auditor_follows_a_figure_judges_blind_signs_and_takes_the_pack(page, serve, evaluated):
@@ -111,6 +116,8 @@ def test_an_auditor_follows_a_figure_judges_blind_signs_and_takes_the_pack(page,
     data = download.value.path().read_bytes()
     page.locator("input[type=file]").set_input_files(file | {"buffer": data})
     expect(page.get_by_text("The pack is whole")).to_be_visible()
+    page.get_by_role("button", name="Sign out").click()
+    page.wait_for_url("**/sign-in")
 
 
 def test_signing_in_through_a_provider(serve, workspace, monkeypatch, tmp_path, request):

@@ -20,6 +20,12 @@ from cellwarden_annotations.labelling import relabel
 from cellwarden_app.studio.routes import MAX_BYTES
 from teams import as_, boxes_now, labels_now
 
+# Streamlit raises one about the connection, which the studio closes at once.
+_WATCH_FOR_DIALOG = """new MutationObserver((changes) => {
+  const added = changes.flatMap((change) => [...change.addedNodes]);
+  window.interrupted ||= added.some((node) => node.textContent.includes("Connection error"));
+}).observe(document.body, { childList: true, subtree: true })"""
+
 
 def bring(workspace, folder, count, channel="cell"):
     """The dataset 'day', surveyed so that no job runs beside the test. Returns its frames' ids."""
@@ -73,8 +79,9 @@ def test_keys_ranges_and_the_grid_label_frames_and_an_outage_loses_none(
     point = list_points(workspace, get_dataset(workspace, "day"))[ids[4]]
     assert point == pytest.approx((110, 75), abs=0.2)
 
+    page.evaluate(_WATCH_FOR_DIALOG)
     server.kill()
-    page.wait_for_timeout(6000)  # until Streamlit has raised its dialog about the connection
+    page.wait_for_function("window.interrupted")
     for at in (5, 6):
         sees(page, ids[at])
         page.keyboard.press("1")
@@ -165,8 +172,10 @@ def test_a_reviewer_settles_a_clash_and_returns_a_frame(workspace, tmp_path, ser
     expect(page.get_by_text("3 of 4 frames labelled, 3 reviewed; 1 returned.")).to_be_visible()
 
     page.get_by_role("link", name="Label").first.click()
-    page.get_by_label("Your name").fill("ana")
+    name = page.get_by_label("Your name").element_handle()
+    name.fill("ana")
     page.keyboard.press("Enter")
+    name.wait_for_element_state("hidden")
     expect(page.locator(".history")).to_contain_text("returned it: “Is 2 a hand?”")
     sees(page, ids[0])
     page.keyboard.press("2")

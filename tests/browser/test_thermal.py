@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import cellwarden
 import warm_scenes
+from browsing import go
 
 
 def test_an_engineer_marks_the_floor_and_reads_gaps_degrees_and_misses(
@@ -28,7 +29,7 @@ def test_an_engineer_marks_the_floor_and_reads_gaps_degrees_and_misses(
     page.get_by_role("button", name=re.compile(r"Suggested: \d+ box")).click()
     expect(page.get_by_text("an accepted suggestion").first).to_be_visible()
 
-    page.goto(f"{url}/datasets?dataset=warm&view=Floor and zones")
+    go(page, "/datasets?dataset=warm&view=Floor and zones")
     stage = page.locator(".stage")
     page.wait_for_function("image => image.naturalWidth", arg=stage.locator("img").element_handle())
 
@@ -51,15 +52,15 @@ def test_an_engineer_marks_the_floor_and_reads_gaps_degrees_and_misses(
     assert [point.metres for point in layout.floor] == [(1, 0.8), (9, 0.8), (9, 7.2), (1, 7.2)]
     assert [(z.name, z.kind, len(z.corners)) for z in layout.zones] == [("<b>Press</b>", "stop", 3)]
 
-    page.goto(f"{url}/inspect?run=first&frame=3")
+    go(page, "/inspect?run=first&frame=3")
     expect(page.get_by_role("status").first).to_contain_text("m from a robot")
     expect(page.get_by_text("to 36.0 °C")).to_be_visible()
 
-    page.goto(f"{url}/evaluate?run=first")
+    go(page, "/evaluate?run=first")
     expect(page.get_by_text(report.summary)).to_be_visible()
     expect(page.get_by_text("ms of pre-processing")).to_be_visible()
     page.get_by_role("radio", name="Missed people").click()
-    expect(page.get_by_text("with a person missed at the cut")).to_be_visible()
+    expect(page.get_by_text("with a person missed at the threshold")).to_be_visible()
     page.get_by_role("radio", name="Clever Hans").click()
     page.get_by_role("button", name="Evaluate without it").click()
     expect(page.get_by_text("With the region covered")).to_be_visible()

@@ -5,19 +5,7 @@ import re
 from playwright.sync_api import expect
 
 import contrastive_runs
-
-
-def answer(page):
-    return page.locator("p[role=status]").first
-
-
-def drag(page, within, start, end):
-    """From and to shares of an element's width and height."""
-    within.scroll_into_view_if_needed()
-    box = within.bounding_box()
-    for at, (x, y) in enumerate((start, end)):
-        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=4)
-        (page.mouse.up if at else page.mouse.down)()
+from browsing import answer, drag, go
 
 
 def test_from_a_plane_to_its_frames_and_from_a_frame_to_its_reasons(
@@ -34,7 +22,7 @@ def test_from_a_plane_to_its_frames_and_from_a_frame_to_its_reasons(
     expect(page.get_by_text("Ko (person) (12)")).to_be_visible()
 
     frame = contrastive_runs.frames_in_test(workspace, "ko")[0].id
-    page.goto(f"{url}/explain?run=plane&frame={frame}")
+    go(page, f"/explain?run=plane&frame={frame}")
     expect(answer(page)).to_contain_text("both maps agree")
     page.get_by_role("radio", name="Mark a region").click()
     drag(page, page.locator(".nsewdrag").first, (0.5, 0.45), (0.9, 0.8))
@@ -45,12 +33,3 @@ def test_from_a_plane_to_its_frames_and_from_a_frame_to_its_reasons(
     page.get_by_role("button", name="Measure").click()
     expect(answer(page)).to_contain_text("points at the intruder in 1 of 1 frame")
     expect(page.get_by_text("do not move the latent at all")).to_be_visible()
-
-
-def test_with_patch_memory_alone_the_pages_say_what_a_contrastive_run_adds(page, serve, trained):
-    url = serve(trained).url
-    page.goto(f"{url}/explain?frame={contrastive_runs.frames_in_test(trained, 'ko')[0].id}")
-    expect(answer(page)).to_contain_text("judged unsafe because of something")
-    expect(page.get_by_text("A contrastive run would add two maps")).to_be_visible()
-    page.goto(f"{url}/latent")
-    expect(answer(page)).to_contain_text("No run has a latent space yet")

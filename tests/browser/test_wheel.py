@@ -3,11 +3,9 @@ import sys
 import zipfile
 from pathlib import Path
 
-from playwright.sync_api import expect
-
 
 def test_the_wheel_serves_its_own_pages_outside_the_checkout(
-    page, serve, workspace, tmp_path, monkeypatch
+    serve, workspace, tmp_path, monkeypatch
 ):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(tmp_path)]
     subprocess.run(build, cwd=Path(__file__).parents[2], check=True)
@@ -20,5 +18,6 @@ def test_the_wheel_serves_its_own_pages_outside_the_checkout(
     found = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
     assert all(Path(path).is_relative_to(tmp_path / "site") for path in found)
 
-    page.goto(serve(workspace).url)
-    expect(page.get_by_text("This workspace is empty")).to_be_visible()
+    server = serve(workspace, fresh=True)
+    with server.visit() as visit:
+        assert "This workspace is empty" in visit.open("home").answer

@@ -71,8 +71,8 @@ function drawTrace(canvas, run) {
 }
 
 class Panel {
-  constructor(root, { session, may }, changed) {
-    Object.assign(this, { session, may, changed, heat: true, status: null, open: true, tiles: [] });
+  constructor(root, { session, may, around }, changed) {
+    Object.assign(this, { session, may, around, changed, heat: true, status: null, open: true, tiles: [] });
     const tap = (onclick, className = "") => h("button", { type: "button", onclick, className });
     this.word = h("strong");
     this.output = h("b");
@@ -117,7 +117,7 @@ class Panel {
   }
 
   async follow() {
-    let [drawn, drawnAt] = [null, 0];
+    let [drawn, drawnAt] = [this.around, 0];
     while (this.open) {
       const asked = ask("status", { session: this.session ?? "" }).then((response) => response.json());
       const { status = null, around = drawn } = await asked.catch(() => ({}));
@@ -202,7 +202,7 @@ class Panel {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  const sign = JSON.stringify(data);
+  const sign = JSON.stringify({ ...data, around: null });
   if (parentElement.sign !== sign || !parentElement.panel.open) {
     parentElement.panel?.close();
     parentElement.panel = new Panel(parentElement, data, (around) => setTriggerValue("around", around));

@@ -39,6 +39,8 @@ def line_card(line: Line) -> None:
             )
         said = [f"False stops: {line.false_stops}"] * bool(line.false_stops)
         said += [f"Labelled: {percent(line.labelled)}", counted(line.open_findings, "open finding")]
-        st.markdown("  \n".join(said + [status_badge(line.sign_off)] * bool(run)))
+        st.caption(" · ".join(said))
+        if run:
+            st.markdown(status_badge(line.sign_off))
         if len(served.runs_of(dataset)) > 1:
             link("compare", "Which run is best, and its cost", dataset=dataset.name)

@@ -98,9 +98,13 @@ def _stop(stop: Event, kept: Kept[Mark] | None) -> None:
                 ):
                     mark_stop(served.workspace(), stop.id, true=true)
                     st.rerun()
-            if st.button("Close" if opened else "Frames", key=f"open {stop.id}"):
-                st.query_params["stop"] = "" if opened else stop.id
-                st.rerun()
+            # As a callback, since the monitor's own reruns would cut a later step short.
+            st.button(
+                "Close" if opened else "Frames",
+                key=f"open {stop.id}",
+                on_click=st.query_params.update,
+                kwargs={"stop": "" if opened else stop.id},
+            )
         if opened:
             _frames(stop)
 

@@ -28,11 +28,13 @@ def sessions() -> dict[str, str]:
     }
 
 
-def panel(session: str | None) -> None:
+def panel(session: str | None, around: str) -> None:
     """With no session it shows nothing, and only waits for a monitor to start."""
     may = {action: served.may(action) for action in ("reset", "maintenance", "trigger cycle")}
     component("live")(
-        data={"session": session, "may": may}, key="live", on_around_change=lambda: None
+        data={"session": session, "may": may, "around": around},
+        key="live",
+        on_around_change=lambda: None,
     )
 
 

@@ -44,7 +44,8 @@ def figure_cards(figures: Sequence[Figure], details: Mapping[str, str]) -> None:
 def standing(judgements: Iterable[Judgement], cautions: Iterable[str]) -> None:
     """What the test does and does not show."""
     lines = [
-        f"{status_badge(one.status)} **{one.criterion}, at most {one.limit}.** {plain(one.needs)}"
+        f"{status_badge(one.status)} **{one.criterion}, at most {one.limit}.** "
+        + plain(f"Measured {one.measured}. " * (one.status == "not met") + one.needs)
         for one in judgements
     ]
     lines += [f":orange[:material/warning:] {plain(caution)}" for caution in cautions]

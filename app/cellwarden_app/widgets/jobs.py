@@ -10,7 +10,6 @@ from cellwarden.jobs.records import Job, Step, cancel_job, list_jobs, new_job
 from cellwarden.jobs.running import start_job
 from cellwarden.prose import duration
 from cellwarden_app import served
-from cellwarden_app.in_hand import held
 from cellwarden_app.widgets.actions import button
 from cellwarden_app.widgets.charts import PLOTLY
 from cellwarden_app.widgets.progress_bar import stage_sentence
@@ -75,7 +74,8 @@ def _is_in_hand(job: Job) -> bool:
     """How a job on other data ended is no news on this page."""
     given = job.steps[0].arguments
     run = served.runs().get(given.get("run") or "")
-    return (run.dataset.name if run else given.get("dataset")) in (None, held("dataset"))
+    about = run.dataset.name if run else given.get("dataset")
+    return about is None or st.query_params.get("dataset", about) == about
 
 
 def _running(job: Job) -> None:

@@ -101,7 +101,7 @@ class Mounted {
     const within = (kinds) => target.closest?.(kinds) && !target.closest(STREAMLIT_DIALOG);
     if (!this.root.isConnected || within(TYPING)) return;
     if (within("button, a") && ["Enter", " "].includes(event.key)) return;
-    if (!this.studio || !press(this.studio, event)) return;
+    if (!this.studio || this.renaming || !press(this.studio, event)) return;
     // Streamlit has keys of its own, such as C and R.
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -148,7 +148,7 @@ class Mounted {
     this.#leave();
     this.studio?.work.link.close();
     this.studio?.work.pictures.want([]);
-    this.studio = undefined;
+    [this.studio, this.renaming] = [undefined, false];
     this.root.replaceChildren(h("p", { className: "loading" }, "Loading the frames…"));
     this.#load();
   }
@@ -156,6 +156,7 @@ class Mounted {
   #remember({ user, ...choices }) {
     if (!user) return keep(localStorage, this.#memory, choices);
     keep(localStorage, "cellwarden annotator", { user });
+    this.renaming = true; // or a quick key would label under the old name
     // Not from within the field's own event, which ends with its removal from the page.
     setTimeout(() => this.#reload());
   }

@@ -50,7 +50,7 @@ def new_tables_view(run: Run, top: DeltaGenerator) -> None:
 
 
 def _judged(run: Run, brought: Brought) -> dict[str, Trace]:
-    monitor, traces = served.viewer(run.name).monitor, {}
+    monitor, traces = served.viewer(run.name).monitor, dict[str, Trace]()
     with st.spinner("Judging the rows"), brought.on_disk() as (paths, scratch):
         for rows in read_rows(monitor, paths):
             name = without_folder(rows.name, scratch)

@@ -1,5 +1,9 @@
 """Labelling intervals on the studio's timeline, below the sensors' traces."""
 
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
@@ -18,6 +22,15 @@ from cellwarden_app.widgets.words import answer
 # Beyond this a step of the timeline is several rows, until the user narrows the rows shown.
 _MOST_STEPS = 20_000
 _KEYS = 9
+
+
+@dataclass
+class _Saved:
+    """How many strokes of each visit to the editor are saved, the latest visit last."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    # A run that Streamlit has given up goes on writing, beside the one that replaces it.
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 def label_view(dataset: Dataset, stretch: Stretch) -> None:
@@ -42,6 +55,7 @@ def label_view(dataset: Dataset, stretch: Stretch) -> None:
     lanes = np.stack(in_lanes(low, high)).transpose(2, 0, 1)
     clock, title = axis_of(recording)
     key = f"intervals {stretch.item.id} {start} {end}"
+    saved = st.session_state.setdefault(f"saved {key}", _Saved())
     with editor:
         component("intervals")(
             data={
@@ -55,18 +69,19 @@ def label_view(dataset: Dataset, stretch: Stretch) -> None:
                 "colours": [VERMILION, *COLOURS],
                 "keys": _KEYS,
                 "intervals": stretch.intervals,
-                "saved": st.session_state.get(f"saved {key}"),
+                "saved": next(reversed(list(saved.counts.items())), None),
             },
             key=key,
-            on_strokes_change=lambda: _save(dataset, stretch, key),
+            on_strokes_change=lambda: _save(
+                dataset, stretch, st.session_state[key]["strokes"], saved
+            ),
         )
 
 
-def _save(dataset: Dataset, stretch: Stretch, key: str) -> None:
+def _save(dataset: Dataset, stretch: Stretch, sent: dict[str, Any], saved: _Saved) -> None:
     """The editor sends all its strokes each time, since a rerun can swallow a message."""
-    sent = st.session_state[key]["strokes"]
-    visit, done = st.session_state.get(f"saved {key}") or (None, 0)
-    for count, (start, end, label) in enumerate(sent["list"], 1):
-        if sent["visit"] != visit or count > done:
-            label_interval(served.workspace(), dataset.name, stretch.name, start, end, label)
-            st.session_state[f"saved {key}"] = sent["visit"], count
+    workspace, visit = served.workspace(), sent["visit"]
+    with saved.lock:
+        for start, end, label in sent["list"][saved.counts.setdefault(visit, 0) :]:
+            label_interval(workspace, dataset.name, stretch.name, start, end, label)
+            saved.counts[visit] += 1

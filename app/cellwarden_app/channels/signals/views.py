@@ -44,7 +44,8 @@ class Views(ChannelViews):
         ):
             recording = held.recording(stretch, held.sensors(dataset)[:_COVER_SENSORS])
             figure = trace_figure(recording, 0, min(len(recording), 2000))
-            figure.update_layout(showlegend=False, height=190)
+            figure.update_layout(showlegend=False, height=190, margin_t=0)
+            figure.update_xaxes(visible=False).update_yaxes(visible=False)
             st.plotly_chart(figure, key=f"cover {dataset.id}", config={"staticPlot": True})
 
     def import_form(self, channel: str, dataset: str, split: str | None) -> None:
