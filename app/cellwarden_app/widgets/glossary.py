@@ -37,7 +37,7 @@ WORDS = {
     "Split": "A run learns from train, tunes itself on val (and supplementary), and is measured "
     "on test, which chooses nothing.",
     "Run": "One trained model, with its threshold and a record of all that it saw.",
-    "Monitor": "Runs at work on live sources.",
+    "Monitor": "One or more runs, watching live cameras or sensors.",
     "Permit": "The monitor's signal to the PLC that the line may run. Any doubt withdraws it.",
     "Intrusion": "One unbroken stretch of unsafe frames.",
     "Leak": "Test data with near copies in another split, which makes figures look too good.",

@@ -1,7 +1,9 @@
 """The hazards channel's part of each shared page."""
 
+from functools import lru_cache
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -93,17 +95,25 @@ def _export_view(dataset: Dataset) -> None:
     )
 
 
+@lru_cache(2)
+def _words(dataset: Dataset) -> tuple[list[Any], list[Any], go.Figure]:
+    """Each hazard's tokens, and the commonest with their cloud."""
+    texts = [hazard.text for hazard in listing.hazards(dataset).values()]
+    words = cloud_words(token_counts(texts))
+    return list(map(tokens_of, texts)), words, word_cloud(words)
+
+
 def _words_view(dataset: Dataset) -> None:
     if not (every := list(listing.hazards(dataset).values())):
         return
-    tokens = [tokens_of(hazard.text) for hazard in every]
-    lengths, words = list(map(len, tokens)), cloud_words(token_counts(h.text for h in every))
+    tokens, words, drawn = _words(dataset)
+    lengths = list(map(len, tokens))
     left, right = st.columns(2, gap="large")
     with left:
         indices = chart(figures.index_counts(every, 220), f"indices {dataset.id}")
         starts = chart(figures.lengths(lengths, LENGTH), f"lengths {dataset.id}")
     cloud = right.plotly_chart(
-        word_cloud(words),
+        drawn,
         width="content",
         key=f"cloud {dataset.version}",
         on_select="rerun",
