@@ -12,9 +12,10 @@ from starlette.routing import Route
 from cellwarden.errors import InputError
 from cellwarden.media.images import read_picture, shrink, to_jpeg
 from cellwarden.monitor import door
-from cellwarden.monitor.clips import clip_folder, clips_stamp, list_clips
+from cellwarden.monitor.clips import clip_folder, list_clips
 from cellwarden.roles import NotAllowed
 from cellwarden_app import served
+from cellwarden_app.live.around import around_of
 from cellwarden_app.widgets.assets import asset
 
 _MOST_BYTES = 4096
@@ -46,11 +47,7 @@ def _status(request: Request) -> Response:
         status = door.get_status(workspace, session).model_dump()
     except door.NoAnswer:
         status = None
-    # The page around the panel is drawn again when this changes.
-    around = repr(
-        (workspace.stamp(), clips_stamp(workspace.folder), sorted(door.running(workspace)))
-    )
-    return JSONResponse({"status": status, "around": around}, headers=_FRESH)
+    return JSONResponse({"status": status, "around": around_of(workspace)}, headers=_FRESH)
 
 
 def _picture(request: Request) -> Response:
