@@ -47,11 +47,11 @@ def fill(workspace: Workspace, frames: int, boxes: int) -> int:
     return len(jpeg)
 
 
-def timed(*command: object) -> float:
+def timed(*command: object) -> str:
     os.sync()  # or the step before is still being written
-    started = time.perf_counter()
+    started, cpu = time.perf_counter(), sum(os.times()[2:4])
     subprocess.run(list(map(str, command)), check=True, capture_output=True)
-    return time.perf_counter() - started
+    return f"{time.perf_counter() - started:5.1f} s ({sum(os.times()[2:4]) - cpu:4.1f} s of CPU)"
 
 
 def main() -> None:
@@ -69,11 +69,11 @@ def main() -> None:
         for name in asked.formats:
             out = root / name
             export = ["export", "large", "--format", name, "--out", out]
-            said = f"{name:8} export {timed(*cellwarden, root / 'workspace', *export):5.1f} s"
-            said += f"   cp -r {timed('cp', '-r', out, root / f'{name}-copy'):5.1f} s"
+            said = f"{name:8} export {timed(*cellwarden, root / 'workspace', *export)}"
+            said += f"   cp -r {timed('cp', '-r', out, root / f'{name}-copy')}"
             if asked.import_again:
                 again = [root / f"{name}-workspace", "import", "thermal", out, "--name", "large"]
-                said += f"   import {timed(*cellwarden, *again):5.1f} s"
+                said += f"   import {timed(*cellwarden, *again)}"
             print(said, flush=True)
 
 

@@ -4,6 +4,7 @@ import pytest
 import scenes
 from cellwarden.errors import InputError
 from cellwarden.media import video
+from cellwarden.media.images import to_jpeg
 from cellwarden.media.video import read_video
 
 PICTURES = [scenes.frame(number) for number in range(40)]
@@ -29,7 +30,9 @@ def test_a_variable_rate_gives_true_times(tmp_path):
 def test_a_phone_s_rotation_is_undone(tmp_path, turns):
     stored = [np.ascontiguousarray(np.rot90(picture, -turns)) for picture in PICTURES[:3]]
     path = scenes.write_video(tmp_path / "a.mp4", stored, rotation=90 * turns)
-    assert np.abs(next(read_video(path, "a")).picture().astype(int) - PICTURES[0]).mean() < 4
+    frame = next(read_video(path, "a"))
+    assert np.abs(frame.picture().astype(int) - PICTURES[0]).mean() < 4
+    assert frame.jpeg(95) == (to_jpeg(frame.picture(), 95), 160, 120)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cellwarden.items import Box
 from cellwarden.media.folders import Placement
-from cellwarden.media.images import check_picture, to_jpeg
+from cellwarden.media.images import check_picture
 from cellwarden.media.sources import VIDEOS, Source
 from cellwarden.media.video import VideoFrame, read_video
 from cellwarden.parallel import in_threads
@@ -79,9 +79,8 @@ def _video(
             yield frame
 
     def keep(frame: VideoFrame) -> NewItem:
-        picture = frame.picture()
-        sha256 = intake.add_bytes(to_jpeg(picture, FRAME_QUALITY))
-        height, width = picture.shape[:2]
+        jpeg, width, height = frame.jpeg(FRAME_QUALITY)
+        sha256 = intake.add_bytes(jpeg)
         name = str(source.inner)
         return NewItem(
             name, place.recording, frame.index, frame.time_s, sha256, width, height, None

@@ -126,6 +126,10 @@ def resize_mask(mask: Mask, width: int, height: int) -> Mask:
 def to_jpeg(picture: Picture, quality: int = 88) -> bytes:
     """The same bytes as Pillow's, in three quarters of the time."""
     pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture
+    return bgr_to_jpeg(pixels, quality)
+
+
+def bgr_to_jpeg(pixels: NDArray[Any], quality: int) -> bytes:
     return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 

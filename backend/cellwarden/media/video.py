@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from cellwarden.errors import InputError
-from cellwarden.media.images import MAX_PIXELS, Picture, check_size
+from cellwarden.media.images import MAX_PIXELS, Picture, bgr_to_jpeg, check_size
 
 # Only containers that hold their own frames: a playlist could make FFmpeg open other files or URLs.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,ogg,gif,h264,hevc,m4v,mjpeg,dhav"
@@ -32,7 +32,15 @@ class VideoFrame:
     decoded: av.VideoFrame
 
     def picture(self) -> Picture:
-        pixels = self.decoded.to_ndarray(format="rgb24")
+        return self._upright("rgb24")
+
+    def jpeg(self, quality: int) -> tuple[bytes, int, int]:
+        """With its width and height. As `to_jpeg` of the picture, in three quarters of the time."""
+        pixels = self._upright("bgr24")
+        return bgr_to_jpeg(pixels, quality), pixels.shape[1], pixels.shape[0]
+
+    def _upright(self, colours: str) -> Picture:
+        pixels = self.decoded.to_ndarray(format=colours)
         return np.ascontiguousarray(np.rot90(pixels, round(self.decoded.rotation / 90)), np.uint8)
 
 

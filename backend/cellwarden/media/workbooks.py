@@ -37,7 +37,9 @@ def sheet_rows(file: Source) -> Iterator[tuple[str, Iterator[list[Any]]]]:
     except calamine.PasswordError:
         raise InputError(f"{file.shown}: the workbook has a password. Save it without.") from None
     except (calamine.CalamineError, *DAMAGE) as error:
-        raise InputError(f"{file.shown}: the workbook cannot be read ({error}).") from None
+        # The library bounds the repeated cells of an .ods itself, and does not say so.
+        cause = "damaged, or over the limit of cells" if file.suffix == ".ods" else error
+        raise InputError(f"{file.shown}: the workbook cannot be read ({cause}).") from None
 
 
 def _check_size(file: Source) -> None:

@@ -160,9 +160,10 @@ class Workspace:
         except (InputError, OSError):
             raise
         except Exception as error:
-            # Libraries that write a model have errors of their own for a full disk.
+            # safetensors and OpenVINO have errors of their own for a full disk, and clean up.
             full = os.strerror(errno.ENOSPC)
-            if full in str(error) or shutil.disk_usage(parent).free < _FULL_BYTES:
+            said = re.search(f"{full}|iostream error", str(error))
+            if said or shutil.disk_usage(parent).free < _FULL_BYTES:
                 raise OSError(errno.ENOSPC, full, str(self.folder)) from error
             raise
         finally:
