@@ -26,6 +26,7 @@ ARGUMENTS = {
     "hazards": [f"{data}/hazards/ihm.csv"],
     "live": ["--seconds", "600"],
     "camera_health": [data],
+    "limits": [],
 }
 
 failed = []

@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 import pyarrow as pa
+from page_timing import dashboard
 
 import cellwarden
-from browsing import dashboard
 from cellwarden.workspace.audit import latest_entries
 from cellwarden.workspace.chain import digest
 

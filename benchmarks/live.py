@@ -22,7 +22,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from browsing import dashboard
+from page_timing import dashboard
 
 import cellwarden
 from cellwarden.demo.cell import recordings, region_mask

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import httpx
 import numpy as np
-from browsing import dashboard, time_pages
+from page_timing import dashboard, time_pages
 
 import cellwarden
 from cellwarden.items import OK, TRAIN

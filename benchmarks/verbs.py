@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from browsing import dashboard, time_pages
+from page_timing import dashboard, time_pages
 
 import cellwarden
 from cellwarden_annotations.exporting import export

@@ -143,4 +143,6 @@ def test_the_sweep_finds_where_the_run_fails(evaluated, monkeypatch):
     assert (found.ok, found.unsafe) == (2, 2)
     assert found.changes["Less light"][0].fault == ""
     assert "false alarms" in {row["Change"]: row["Fails at"] for row in found.rows()}["Shift"]
+    harshest = found.changes["Shift"][-1]
+    assert len(harshest.wrong) == 2 * (harshest.missed + harshest.false_alarms) > 0
     assert state(evaluated).sweep == found

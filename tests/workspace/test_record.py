@@ -128,3 +128,9 @@ def test_a_killed_writer_loses_nothing_that_it_had_finished(workspace):
         finished.update(process.communicate()[0].splitlines())
     assert finished <= {dataset.name for dataset in datasets.list_datasets(workspace)}
     assert cellwarden.verify(workspace) == []
+
+
+def test_a_lost_database_is_not_replaced_by_an_empty_one(filled, cli):
+    (filled.folder / "cellwarden.duckdb").unlink()
+    assert "is missing, though its media" in cli(filled, "verify", code=1).stdout
+    assert not (filled.folder / "cellwarden.duckdb").exists()

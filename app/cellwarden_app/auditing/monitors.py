@@ -13,15 +13,17 @@ from cellwarden.evidence.criteria import set_criteria
 from cellwarden.evidence.distance import Machine, set_machine
 from cellwarden.evidence.figures import sweep_figure
 from cellwarden.evidence.live import live_rows, live_summary
+from cellwarden.evidence.sweep import CHANGES, Sweep, as_swept
+from cellwarden.prose import counted
 from cellwarden.registry import get_channel
 from cellwarden_app import served
 from cellwarden_app.navigation import go_to, link
 from cellwarden_app.widgets.cards import cards
-from cellwarden_app.widgets.charts import PLOTLY, show_rows, table
+from cellwarden_app.widgets.charts import chart, show_picture, show_rows, table
 from cellwarden_app.widgets.gallery import gallery
 from cellwarden_app.widgets.jobs import job_button, show_jobs, step
 from cellwarden_app.widgets.settings_form import settings_inputs
-from cellwarden_app.widgets.words import plain, status_badge
+from cellwarden_app.widgets.words import place_of, plain, status_badge
 
 _CITED, _PICTURES = 200, 4
 
@@ -96,7 +98,8 @@ def robustness_view(found: Assurance) -> None:
     busy = show_jobs("sweep", quiet=True)
     if found.sweep:
         st.caption(f"{found.sweep.summary} Live, a dark, blurred or moved camera is also a fault.")
-        st.plotly_chart(sweep_figure(found.sweep), config=PLOTLY)
+        for number in chart(sweep_figure(found.sweep), f"sweep {found.run.id}")[:1]:
+            _swept_frames(found, found.sweep, number)
         show_rows(found.sweep.rows())
     else:
         st.caption("A sweep changes the light, blur, noise, shift and object size of test frames.")
@@ -104,6 +107,21 @@ def robustness_view(found: Assurance) -> None:
     if not busy:
         work = step("sweep", run=found.run.name)
         job_button(label, f"Sweep {found.run.name}", work, type="secondary")
+
+
+def _swept_frames(found: Assurance, sweep: Sweep, number: int) -> None:
+    places = [(change, at) for change, own in sweep.changes.items() for at in range(len(own))]
+    change, at = places[number]
+    level, items = sweep.changes[change][at], served.items(found.dataset)
+    if change not in CHANGES:
+        st.caption("Pasted objects are not kept. Compare shows such misses.")
+        return
+    wrong = [items[item] for item in level.wrong if item in items]
+    st.caption(f"{change}, {level.name}: {counted(len(wrong), 'wrong verdict')} to show.")
+    for column, item in zip(st.columns(_PICTURES), wrong, strict=False):
+        with column:
+            show_picture(as_swept(served.workspace().media.picture(item.sha256), change, at))
+            link("inspect", plain(place_of(item)), run=found.run.name, frame=item.id)
 
 
 def live_view(found: Assurance) -> None:

@@ -80,6 +80,8 @@ def _workspace(context: typer.Context) -> _Outcome:
         return faults, {}, []
     [last] = latest_entries(workspace, 1)
     said = f"The workspace matches its record, up to entry {last.seq} with the hash {last.hash}."
+    if last.seq == 1:
+        said = f"There is nothing to verify: {workspace.folder} is a new, empty workspace."
     return [], {"entry": last.seq, "hash": last.hash}, [said]
 
 

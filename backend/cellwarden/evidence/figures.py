@@ -11,14 +11,18 @@ _CURVES = (("missed", "Missed", VERMILION, "x"), ("false_alarms", "False alarms"
 
 
 def sweep_figure(sweep: Sweep) -> go.Figure:
+    """`customdata`: the level's number, counted through all changes."""
     rows = -(-len(sweep.changes) // _ACROSS)
     figure = make_subplots(rows, _ACROSS, subplot_titles=list(sweep.changes), vertical_spacing=0.26)
+    seen = 0
     for at, levels in enumerate(sweep.changes.values()):
         place = {"row": at // _ACROSS + 1, "col": at % _ACROSS + 1}
+        first, seen = seen, seen + len(levels)
         for field, name, colour, symbol in _CURVES:
             figure.add_scatter(
                 x=[level.name.partition(" ")[0] for level in levels],
                 y=[getattr(level, field) for level in levels],
+                customdata=list(range(first, seen)),
                 name=name,
                 legendgroup=name,
                 showlegend=not at,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -63,6 +64,8 @@ class Level(BaseModel, frozen=True):
     """Of the unsafe examples that the run catches unchanged."""
     false_alarms: float | None
     """Of the Ok examples that it passes unchanged."""
+    wrong: list[int] = []
+    """The middle item of each example that turned wrong."""
 
     @property
     def fault(self) -> str:
@@ -127,7 +130,9 @@ def sweep(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> Swe
         alarmed = partial(alarms, change=partial(_at, change, level))
         missed, false = [not alarmed(clip) for clip in unsafe], list(map(alarmed, ok))
         shares = {"missed": _share(missed), "false_alarms": _share(false)}
-        changes[name].append(Level(name=reads.format(level), **shares))
+        turned = compress([*unsafe, *ok], [*missed, *false])
+        wrong = [clip[len(clip) // 2].id for clip in turned]
+        changes[name].append(Level(name=reads.format(level), wrong=wrong, **shares))
     if monitor.channel.name == "cell" and ok:
         mask, backdrops = get_mask(workspace, monitor.run.dataset), [clip[0] for clip in ok]
         paster = Paster(
@@ -148,6 +153,12 @@ def sweep(workspace: Workspace, run: str, *, progress: Progress = SILENT) -> Swe
         SWEEPS.put(write, {monitor.run.name: found})
         write.detail = {"run": monitor.run.name}
     return found
+
+
+def as_swept(picture: Picture, change: str, level: int) -> Picture:
+    """`level` counts from the mildest."""
+    changed, _, levels = CHANGES[change]
+    return changed(picture, levels[level])
 
 
 def _examples(truth: Truth, *, by_cycle: bool) -> tuple[list[Clip], list[Clip]]:

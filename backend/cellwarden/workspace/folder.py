@@ -41,7 +41,7 @@ _FROM_OUTSIDE = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalEx
 
 
 class Damaged(InputError):
-    """The database fails its own checksums."""
+    """The database is gone, or fails its own checksums."""
 
 
 class Workspace:
@@ -204,6 +204,9 @@ class Workspace:
             self._held.db = None
 
     def _create(self) -> None:
+        # A new record would verify as sound, and its first run would replace the old one's files.
+        if any(self.folder.glob("runs/1/model")) or any(self.folder.glob(f"media/??/{'?' * 64}")):
+            raise Damaged(f"{self._file} is missing, though its media or runs are there.")
         draft = self.folder / "draft.duckdb"
         for leftover in self.folder.glob("draft.duckdb*"):
             leftover.unlink()
