@@ -43,7 +43,7 @@ def write_footage(folder: Path) -> None:
         (folder / "stills" / f"a_{number}.jpg").write_bytes(to_jpeg(picture))
     with av.open(str(folder / "shift.mp4"), "w") as container:
         stream = container.add_stream("libx264", rate=30, options={"preset": "superfast"})
-        stream.width, stream.height = FULL_HD
+        stream.cctx.width, stream.cctx.height = FULL_HD
         for number in range(VIDEO_FRAMES):
             picture = shots[number // 3 % len(shots)]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
@@ -59,7 +59,7 @@ def bare_stills(folder: Path) -> None:
 def bare_video(path: Path) -> None:
     hashlib.sha256(path.read_bytes())
     with av.open(str(path)) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].cctx.thread_type = "AUTO"
         for _ in container.decode(video=0):
             pass
 

@@ -56,8 +56,8 @@ def write_video(path, pictures, fps=10, times=None, rotation=0, **container_opti
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=container_options) as container:
         stream = container.add_stream("libx264", rate=fps, options={"crf": "14"})
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.codec_context.time_base = Fraction(1, fps if times is None else 1000)
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
+        stream.cctx.time_base = Fraction(1, fps if times is None else 1000)
         if rotation:
             stream.set_display_rotation(rotation)
         for number, picture in enumerate(pictures):

@@ -20,6 +20,14 @@ def test_frames_keep_their_number_and_time_at_any_rate(tmp_path, suffix):
     assert len(list(read_video(path, "a", fps=30))) == len(list(read_video(path, "a"))) == 40
 
 
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi"])
+def test_a_recorder_s_tags_in_another_code_page_do_no_harm(tmp_path, suffix):
+    path = scenes.write_video(tmp_path / f"a.{suffix}", PICTURES[:5])
+    assert b"Lavf" in (data := path.read_bytes())
+    path.write_bytes(data.replace(b"Lavf", "Tür1".encode("latin-1")))
+    assert len(list(read_video(path, "a"))) == 5
+
+
 def test_a_variable_rate_gives_true_times(tmp_path):
     times = [0, 0.1, 0.15, 1.9, 2.0]
     path = scenes.write_video(tmp_path / "a.mkv", PICTURES[:5], times=times)

@@ -220,7 +220,7 @@ def camera(url, label="ok"):
         with av.open(url, "w", "rtsp", {"rtsp_transport": "tcp"}) as container:
             options = {"tune": "zerolatency", "crf": "14", "g": "5", "threads": "1"}
             stream = container.add_stream("libx264", rate=5, options=options)
-            stream.width, stream.height = scenes.WIDTH, scenes.HEIGHT
+            stream.cctx.width, stream.cctx.height = scenes.WIDTH, scenes.HEIGHT
             start, number = time.monotonic(), 0
             while not done.wait(start + number / 5 - time.monotonic()):
                 frame = av.VideoFrame.from_ndarray(scenes.frame(600 + number % 20, label))

@@ -35,15 +35,13 @@ class CameraFrame:
 
 def read_rtsp(url: str) -> Iterator[CameraFrame]:
     try:
-        with av.open(
-            url, "r", "rtsp", _RTSP, timeout=(_OPEN_S, _READ_S), metadata_errors="replace"
-        ) as container:
+        with av.open(url, "r", "rtsp", _RTSP, timeout=(_OPEN_S, _READ_S)) as container:
             if not container.streams.video:
                 raise CameraLost("it sends no video")
             stream = container.streams.video[0]
-            check_size(stream.width, stream.height, "The camera")
+            check_size(stream.cctx.width, stream.cctx.height, "The camera")
             # A thread for each frame would hold one frame back for each thread.
-            stream.thread_type = "SLICE"
+            stream.cctx.thread_type = "SLICE"
             period = 1 / float(stream.average_rate or stream.guessed_rate or _USUAL_FPS)
             for index, frame in enumerate(container.decode(stream)):
                 if frame.time is not None and not frame.is_corrupt:

@@ -50,17 +50,15 @@ def read_video(path: Path, name: str, fps: float | None = None) -> Iterator[Vide
     try:
         with (
             path.open("rb") as file,
-            av.open(
-                file, "r", options=_OPTIONS | _DECODING, metadata_errors="replace"
-            ) as container,
+            av.open(file, "r", options=_OPTIONS | _DECODING) as container,
         ):
             # Not the first, which may be a cover picture or a recorder's small preview.
             stream = container.streams.best("video")
-            if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            if not isinstance(stream, av.VideoStream) or stream.cctx is None:
                 raise InputError(f"{name}: the file holds no video that can be decoded.")
-            check_size(stream.width, stream.height, name)
-            stream.thread_type = "AUTO"
-            stream.codec_context.options = dict(_DECODING)
+            check_size(stream.cctx.width, stream.cctx.height, name)
+            stream.cctx.thread_type = "AUTO"
+            stream.cctx.options = dict(_DECODING)
             period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
             length_s = _stated_length(container, stream)
             # An AVI stores no display times, so FFmpeg's are shuffled where frames are reordered.
@@ -109,7 +107,7 @@ def write_video(path: Path, pictures: Iterable[Picture], fps: int, crf: int = 23
         stream = container.add_stream("libx264", rate=fps, options=options)
         for number, picture in enumerate(pictures):
             if not number:
-                stream.height, stream.width = picture.shape[:2]
+                stream.cctx.height, stream.cctx.width = picture.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
         container.mux(stream.encode())
 
