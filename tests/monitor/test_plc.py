@@ -61,6 +61,8 @@ def test_each_protocol_carries_the_documented_map_and_tells_of_a_lost_link(schem
 class Wire:
     """A PLC and a clock, for a link that is stepped by hand."""
 
+    write_s = 0
+
     def __init__(self, inputs=None):
         self.now, self.written, self.told, self.inputs = 10.0, [], [], inputs or Inputs()
         self.link = Link(self, self.told.append, 0.2, lambda: self.now)
@@ -68,6 +70,7 @@ class Wire:
 
     def write(self, outputs):
         self.written.append(outputs)
+        self.now += self.write_s
 
     def read(self):
         return self.inputs
@@ -94,10 +97,16 @@ def test_the_heartbeat_flips_every_20_ms_and_only_while_decisions_are_fresh():
     assert written[-1].fault
 
 
-def test_after_a_pause_the_permit_comes_back_only_by_way_of_a_stop():
+@pytest.mark.parametrize("while_writing", [False, True])
+def test_after_a_pause_the_permit_comes_back_only_by_way_of_a_stop(while_writing):
     wire = Wire()
     assert wire.beats(2, SAFE)[-1].permit
-    wire.now += 5
+    if while_writing:
+        wire.write_s = 5
+        wire.beats(1)
+        wire.write_s = 0
+    else:
+        wire.now += 5
     assert not any(out.permit for out in wire.beats(3, SAFE))
     assert LinkState("The PLC's heartbeat was interrupted") in wire.told
     wire.beats(1, STOPPED)

@@ -49,7 +49,7 @@ class Link:
         self._latest: tuple[Decision, object] = Decision(), None
         self._told: object = None
         self._wake, self._closing = threading.Event(), threading.Event()
-        self._woken = self._next_beat = 0.0
+        self._woken = self._began = self._next_beat = 0.0
         self._heartbeat = False
         self._inputs: Inputs | None = None
         self.written: float | None = None
@@ -85,7 +85,9 @@ class Link:
     def exchange(self) -> None:
         """One write and, if a beat is due, one read."""
         now, (decision, stamp) = self._clock(), self._latest
-        if self.written is not None and now - self.written > self._lost_s:
+        # From start to start, so that a pause in the middle of an exchange counts too.
+        before, self._began = self._began, now
+        if self.written is not None and now - before > self._lost_s:
             self._broken, self._inputs = True, None
             self._tell(LinkState("The PLC's heartbeat was interrupted"))
             self._tell(LinkState(""))
