@@ -106,6 +106,21 @@ def test_a_zip_with_no_bound_on_its_cost_is_refused(tmp_path, name, method, caus
         find_sources(tmp_path / "a.zip", tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("system", "stored"),
+    [(3, "beha\u0308lter".encode()), (3, "behälter".encode()), (0, "behälter".encode("cp850"))],
+    ids=["macOS", "Linux", "Windows"],
+)
+def test_a_name_that_a_zip_does_not_mark_as_utf_8_keeps_its_letters(tmp_path, system, stored):
+    stand_in, path = "x" * len(stored), tmp_path / "a.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        member = zipfile.ZipInfo(f"{stand_in}/1.jpg")
+        member.create_system = system
+        archive.writestr(member, "")
+    path.write_bytes(path.read_bytes().replace(stand_in.encode(), stored))
+    assert [str(s.inner) for s in find_sources(path, tmp_path).sources] == ["behälter/1.jpg"]
+
+
 def test_the_lock_file_of_an_open_workbook_is_no_table(tmp_path):
     for name in ("plant.xlsx", "~$plant.xlsx"):
         (tmp_path / name).touch()

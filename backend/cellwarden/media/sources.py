@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from cellwarden.errors import InputError
-from cellwarden.media.zips import DAMAGE, MAX_FILES, open_zip
+from cellwarden.media.zips import DAMAGE, MAX_FILES, name_of, open_zip
 
 # HEIC cannot be read. It is listed so that a phone's photos are refused by name, not passed over.
 IMAGES = frozenset(
@@ -140,7 +140,7 @@ def _unpack(path: Path, suffixes: Collection[str], scratch: Path) -> Iterator[So
         with open_zip(path, shown, MAX_UNPACKED_BYTES) as archive:
             scratch.mkdir()
             for number, member in enumerate(archive.infolist()):
-                name = readable(member.filename.replace("\\", "/"))
+                name = readable(name_of(member).replace("\\", "/"))
                 parts = [part for part in name.split("/") if part not in ("", ".", "..")]
                 if name.endswith("/") or not parts or any(map(_STRAY.fullmatch, parts)):
                     continue

@@ -1,5 +1,6 @@
 """Opening a zip that someone else made: an import, a workbook, a pack or a backup."""
 
+import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -13,6 +14,14 @@ _SMALL_BYTES = 2**28
 MAX_NAME = 1024
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 """What opening or reading a damaged zip raises."""
+_UNIX, _MARKED_UTF_8 = 3, 0x800
+
+
+def name_of(member: zipfile.ZipInfo) -> str:
+    """macOS and Linux store the file system's own bytes, and need not mark them as UTF-8."""
+    if member.create_system == _UNIX and not member.flag_bits & _MARKED_UTF_8:
+        return os.fsdecode(member.orig_filename.encode("cp437"))
+    return member.filename
 
 
 def open_zip(
