@@ -101,7 +101,7 @@ def test_patch_memory_is_checked_against_pixel_masks(trained, tmp_path, cli):
 
 
 def test_the_command_writes_each_map_and_weighs_a_region(runs, walk_in, tmp_path, cli):
-    asked = "explain", "plane", walk_in, "--region"
+    asked = "explain", "both", walk_in, "--region"
     found = json.loads(cli(runs, *asked, "86,58,138,92", "--out", tmp_path, "--json").stdout)
     assert found["region"]["pointed_at_by"] == [ABLATION, SALIENCY]
     assert found["region"]["score_without"] < found["score"]
