@@ -6,10 +6,6 @@ python benchmarks/data_check.py planted FOLDER...
 
 import argparse
 import io
-import shutil
-import socket
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,7 +14,8 @@ from statistics import median
 import cv2
 import numpy as np
 from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
+from serving import served
 
 from cellwarden.analysis.checking import check_data
 from cellwarden.cell.likeness import Sketches
@@ -72,30 +69,15 @@ def speed(workspace: Workspace, count: int) -> None:
     started = time.perf_counter()
     print(check_data(workspace, NAME).summary)
     print(f"check_data: {time.perf_counter() - started:.0f} s")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "cellwarden_app", "-w", str(workspace.folder), "serve"]
-    with subprocess.Popen([*command, "--port", str(port)], stdout=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None and not _listens(port):
-                time.sleep(0.2)
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                use(browser.new_page(viewport={"width": 1400, "height": 1200}), port)
-        finally:
-            server.kill()
+    with served(workspace) as (server, browser):
+        use(browser.new_page(viewport={"width": 1400, "height": 1200}), server.url)
 
 
-def _listens(port: int) -> bool:
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
-
-
-def use(page: Page, port: int) -> None:
+def use(page: Page, url: str) -> None:
     page.set_default_timeout(120_000)
     area, opened = page.get_by_role("img", name="Map of the frames"), []
     for _ in range(4):
-        page.goto(f"http://127.0.0.1:{port}/datasets?view=Import")
+        page.goto(f"{url}/datasets?view=Import")
         page.get_by_text("Train on it").wait_for()
         page.wait_for_selector('[data-test-script-state="notRunning"]')
         started = time.perf_counter()

@@ -1,16 +1,13 @@
 """The dashboard in Chromium: how long its pages take to open, and their views to change."""
 
-import shutil
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
+from serving import served
 
 import cellwarden
 
@@ -67,25 +64,11 @@ class Dashboard:
 
 @contextmanager
 def dashboard(workspace: cellwarden.Workspace, first: str = "audit") -> Iterator[Dashboard]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = probe.getsockname()
-    command = [sys.executable, "-m", "cellwarden_app", "-w", str(workspace.folder), "serve"]
-    server = subprocess.Popen([*command, "--port", str(address[1])], stdout=subprocess.DEVNULL)
-    try:
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            while server.poll() is None:
-                with socket.socket() as client:
-                    if not client.connect_ex(address):
-                        break
-                time.sleep(0.1)
-            url = "http://{}:{}".format(*address)
-            page.goto(f"{url}/{first}")
-            page.wait_for_selector("[data-test-script-state=notRunning] h1", timeout=120_000)
-            yield Dashboard(url, page, server.pid)
-    finally:
-        server.kill()
+    with served(workspace) as (server, browser):
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.goto(f"{server.url}/{first}")
+        page.wait_for_selector("[data-test-script-state=notRunning] h1", timeout=120_000)
+        yield Dashboard(server.url, page, server.process.pid)
 
 
 def time_pages(

@@ -1,6 +1,6 @@
 """Measures the annotation studio in Chromium, through a real server.
 
-    python benchmarks/studio.py DATA [keys] [loss] [room] [--port N]
+    python benchmarks/studio.py DATA [keys] [loss] [room]
 
 DATA holds cell/station and video/room.mp4. Times need a machine at rest. The annotator is a
 script, so its labels are model-labelled.
@@ -9,20 +9,17 @@ script, so its labels are model-labelled.
 import argparse
 import json
 import math
-import shutil
-import subprocess
-import sys
 import tempfile
 import time
-import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
 from cell_footage import ROOM_VISITS
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page
+from serving import Server, served
 
 import cellwarden
 from cellwarden.items import KO, OK
@@ -64,29 +61,6 @@ TIME_KEYS = """canvas => {
     look();
   };
 }"""
-
-
-class Server:
-    def __init__(self, workspace: cellwarden.Workspace, port: int) -> None:
-        self.workspace, self.port, self.url = workspace, port, f"http://127.0.0.1:{port}"
-        self.start()
-
-    def start(self) -> None:
-        command = [sys.executable, "-m", "cellwarden_app", "-w", str(self.workspace.folder)]
-        self.process = subprocess.Popen(
-            [*command, "serve", "--port", str(self.port)], stdout=subprocess.DEVNULL
-        )
-
-    def wait(self) -> None:
-        while self.process.poll() is None:
-            with suppress(OSError), urllib.request.urlopen(f"{self.url}/_stcore/health"):
-                return
-            time.sleep(0.1)
-        raise SystemExit("The server ended.")
-
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
 
 
 @contextmanager
@@ -227,11 +201,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parser.add_argument("--port", type=int, default=8749)
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        server = Server(cellwarden.Workspace(scratch, "script"), given.port)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        served(cellwarden.Workspace(scratch, "script")) as (server, browser),
+    ):
         parts = {
             "keys": lambda: keys(browser, server, given.data),
             "loss": lambda: loss(browser, server, given.data),
@@ -241,7 +215,6 @@ def main() -> None:
             for part in given.parts or PARTS:
                 print(part, json.dumps(parts[part](), ensure_ascii=False), flush=True)
         finally:
-            server.kill()
             while any(job.state == "running" for job in list_jobs(server.workspace)):
                 time.sleep(0.5)
 
