@@ -51,7 +51,7 @@ def test_an_overlap_is_handed_twice_and_labelled_blind(team):
     assert hand_out(ana, "cell").items == hand_out(cem, "cell").items == []
 
     states = list_states(ben, get_dataset(ben, "cell"), by_boxes=False, blind=True)
-    assert sorted(state.item for state in states if state.label is None) == again
+    assert sorted(i for state in states for i in state.items if state.label is None) == again
     relabel(ben, "cell", again, "ko")
     assert hand_out(cem, "cell").waiting == 0
 

@@ -150,6 +150,22 @@ def test_boxes_are_exact_at_any_zoom_and_density(workspace, tmp_path, serve, bro
     page.close()
 
 
+def test_a_studio_that_is_opened_again_has_the_old_labels_and_the_new(
+    workspace, tmp_path, serve, page
+):
+    ids = bring(workspace, tmp_path, 8)
+    relabel(as_(workspace, "ana"), "day", ids[:3], "ok")
+    page.goto(f"{serve(workspace).url}/label")
+    expect(page.locator(".studio")).to_contain_text("3 of 8")
+    with page.expect_request("**/api/studio/leave"):
+        page.get_by_role("link", name="Datasets").first.click()
+    relabel(as_(workspace, "ana"), "day", ids[2:5], "ko")
+    with page.expect_response("**/api/studio/frames") as again:
+        page.get_by_role("link", name="Label").first.click()
+    assert again.value.json()["table"] is None
+    expect(page.locator(".studio")).to_contain_text("5 of 8")
+
+
 def test_a_reviewer_settles_a_clash_and_returns_a_frame(workspace, tmp_path, serve, page):
     ids = bring(workspace, tmp_path, 4)
     relabel(as_(workspace, "ana"), "day", ids, "ok")

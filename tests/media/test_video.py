@@ -23,7 +23,8 @@ def test_frames_keep_their_number_and_time_at_any_rate(tmp_path, suffix):
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi"])
 def test_a_recorder_s_tags_in_another_code_page_do_no_harm(tmp_path, suffix):
     path = scenes.write_video(tmp_path / f"a.{suffix}", PICTURES[:5])
-    assert b"Lavf" in (data := path.read_bytes())
+    data = path.read_bytes()
+    assert b"Lavf" in data
     path.write_bytes(data.replace(b"Lavf", "Tür1".encode("latin-1")))
     assert len(list(read_video(path, "a"))) == 5
 

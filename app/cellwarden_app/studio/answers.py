@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cellwarden.analysis.surveying import is_surveyed, suggesting_run, survey_file
 from cellwarden.errors import InputError
@@ -27,20 +28,18 @@ from cellwarden_annotations.recording import record
 from cellwarden_annotations.strokes import Stroke
 from cellwarden_annotations.suggestions import Hints, get_hints
 from cellwarden_app import served
-from cellwarden_app.studio.questions import AboutFrame, AboutRun, Leave, Question, Sync
+from cellwarden_app.studio.questions import AboutFrame, AboutRun, Frames, Leave, Sync
 
 _starting = threading.Lock()
 
 
-def frames(asked: Question) -> dict[str, Any]:
+def frames(asked: Frames) -> dict[str, Any]:
     workspace = _as(asked.user)
     with workspace.read():
         dataset = get_dataset(workspace, asked.dataset)
-        table, classes = frame_table(workspace, dataset), list_classes(workspace, dataset)
         born, stamp = frames_stamp(workspace, dataset)
-        setup = get_setup(workspace, dataset)
-    recordings = table.pop("recording")
-    firsts = np.flatnonzero(np.append(True, recordings[1:] != recordings[:-1])[: len(recordings)])
+        table = None if asked.held == (born, stamp) else frame_table(workspace, dataset)
+        classes, setup = list_classes(workspace, dataset), get_setup(workspace, dataset)
     among: list[str | None] = [n for n in (*classes.labels, *classes.boxes) if n != PERSON_BOX]
     return {
         "user": workspace.user,
@@ -55,9 +54,15 @@ def frames(asked: Question) -> dict[str, Any]:
             [name, label_name(name), Look(KO if name == PERSON_BOX else name, among).colour]
             for name in {*classes.labels, *classes.boxes}
         ],
-        "recordings": [[recordings[first], first] for first in firsts.tolist()],
-        "columns": {name: column.tolist() for name, column in table.items()},
+        "table": table and _listed(table),
     }
+
+
+def _listed(table: dict[str, NDArray[Any]]) -> dict[str, list[Any]]:
+    recordings = table.pop("recording")
+    firsts = np.flatnonzero(np.append(True, recordings[1:] != recordings[:-1])[: len(recordings)])
+    starts = [[recordings[first], first] for first in firsts.tolist()]
+    return {"recordings": starts} | {name: column.tolist() for name, column in table.items()}
 
 
 def sync(asked: Sync) -> dict[str, Any]:

@@ -15,6 +15,11 @@ class Question(BaseModel, extra="forbid"):
     user: Key
 
 
+class Frames(Question):
+    held: tuple[Key, Number] | None = None
+    """`born` and `stamp` of the table of frames that the studio has already."""
+
+
 class AboutRun(Question):
     run: Key | None = None
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
+from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from cellwarden.errors import InputError
@@ -28,7 +29,9 @@ Q = TypeVar("Q", bound=questions.Question)
 def _asked(name: str, question: type[Q], answer: Callable[[Q], Any]) -> Route:
     def respond(body: bytes) -> Response:
         try:
-            return JSONResponse(answer(question.model_validate(json.loads(body))))
+            said = answer(question.model_validate(json.loads(body)))
+            # Several times as fast as `json` on a dataset's columns.
+            return Response(to_json(said, inf_nan_mode="null"), media_type="application/json")
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or "The request"
@@ -79,7 +82,7 @@ def _code(request: Request) -> Response:
 
 
 ROUTES = [
-    _asked("frames", questions.Question, answers.frames),
+    _asked("frames", questions.Frames, answers.frames),
     _asked("sync", questions.Sync, answers.sync),
     _asked("hints", questions.AboutRun, answers.hints),
     _asked("survey", questions.AboutRun, answers.survey),

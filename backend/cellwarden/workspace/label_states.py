@@ -57,9 +57,9 @@ class Frame(NamedTuple):
 
 
 class State(NamedTuple):
-    """A frame as one person is to see it. In doubt, it shows their own word or else the latest."""
+    """Frames as one person is to see them. In doubt, they show their own word or the latest."""
 
-    item: int
+    items: list[int]
     label: str | None
     boxes: str | None
     """JSON, as stored."""
@@ -69,9 +69,9 @@ class State(NamedTuple):
     doubt: str | None
     people: list[str] | None
     comment: str | None
-    reviewed: bool
-    flagged: bool
-    skipped: bool
+    reviewed: bool | None
+    flagged: bool | None
+    skipped: bool | None
 
 
 class Standing(NamedTuple):
@@ -114,33 +114,36 @@ def list_frames(workspace: Workspace, dataset: Dataset, items: Sequence[int]) ->
 def list_states(
     workspace: Workspace, dataset: Dataset, *, by_boxes: bool, since: int = 0, blind: bool = False
 ) -> list[State]:
-    """Of the frames that were written to after audit entry `since`.
+    """Of the frames that were written to after audit entry `since`. Like ones share a state.
 
     With `blind`, a frame that waits for this user's second opinion shows as not yet labelled.
     """
+    changed = """
+        SELECT DISTINCT item FROM labels
+        WHERE dataset = $dataset AND entry > $since AND entry <= $version
+    """
+    when = {"dataset": dataset.id, "since": since, "version": dataset.version}
     with workspace.read() as db:
-        changed = db.execute(
-            "SELECT DISTINCT item FROM labels WHERE dataset = ? AND entry > ? AND entry <= ?",
-            [dataset.id, since, dataset.version],
-        ).fetchall()
-        if not changed:
+        items = [item for (item,) in db.execute(changed, when).fetchall()] if since else None
+        if items == []:
             return []
         rows = db.execute(
             f"""
-            SELECT item, if(doubt IS NULL, label, nearest.label),
-                if(doubt IS NULL AND NOT (mine AND nearest.boxes NOTNULL), boxes, nearest.boxes),
-                if(doubt IS NULL, x, nearest.x), if(doubt IS NULL, y, nearest.y),
-                origin, doubt, people, comment, reviewed, flagged, skipped, wants_second
-            FROM ({_STATES})
+            WITH shown AS (
+                SELECT item, skipped, $blind AND wants_second AS hidden,
+                    if(doubt IS NULL, label, nearest.label) AS label,
+                    if(doubt IS NULL AND NOT (mine AND nearest.boxes NOTNULL), boxes, nearest.boxes)
+                        AS boxes,
+                    if(doubt IS NULL, x, nearest.x) AS x, if(doubt IS NULL, y, nearest.y) AS y,
+                    origin, doubt, people, comment, reviewed, flagged
+                FROM ({changed}) LEFT JOIN ({_STATES}) USING (item)
+            )
+            SELECT list(item), if(hidden, NULL, COLUMNS(* EXCLUDE (item, skipped, hidden))), skipped
+            FROM shown GROUP BY ALL
             """,
-            _about(workspace, dataset, by_boxes, [item for (item,) in changed]),
+            _about(workspace, dataset, by_boxes, items) | when | {"blind": blind},
         ).fetchall()
-    states = {row[0]: row[1:-2] if not (blind and row[-1]) else None for row in rows}
-    skipped = {row[0] for row in rows if row[-2]}
-    blank = (None,) * 8 + (False, False)
-    return [
-        State._make((item, *(states.get(item) or blank), item in skipped)) for (item,) in changed
-    ]
+    return list(map(State._make, rows))
 
 
 def work_table(

@@ -1,26 +1,53 @@
+import { ask } from "./api.js";
+
 const BLANK = Object.freeze({ label: null, boxes: null, point: null, doubt: null, people: [] });
 // What the timeline draws. Where frames share a pixel, the highest code shows.
 export const CODES = { none: 0, skipped: 1, calm: 2, firstClass: 3, doubt: 255 };
 
+// What the last studio had, since 100,000 frames take 10 MB to send.
+let held = null;
+
+export async function loadFrames(dataset, user, reviewing) {
+  const had = held;
+  const { table: sent, ...answer } = await ask("frames", { dataset, user, held: had?.sign });
+  const table = sent ? indexed(sent) : had.table;
+  const frames = new Frames(answer, table);
+  // A second opinion is blind, so states hold only for the same person at the same work.
+  if (!sent && had.frames.user === frames.user && had.reviewing === reviewing) frames.resume(had.frames);
+  held = { sign: [answer.born, answer.stamp], table, frames, reviewing };
+  return frames;
+}
+
+function indexed(table) {
+  const { length } = table.item;
+  const recordings = table.recordings.map(([name, first], at, all) => {
+    return { name, first, last: (all[at + 1]?.[1] ?? length) - 1, number: at };
+  });
+  const [recordingOf, place] = [new Array(length), new Map()];
+  for (const one of recordings) recordingOf.fill(one, one.first, one.last + 1);
+  table.item.forEach((item, at) => place.set(item, at));
+  return { ...table, length, place, recordings, recordingOf };
+}
+
 /** A dataset's frames by their place in recording order, and what is said about each. */
-export class Frames {
-  #saved = [];
+class Frames {
+  #saved;
   #unsaved = new Map();
   hints = null;
   version = 0;
 
-  constructor(answer) {
-    Object.assign(this, answer, answer.columns);
-    this.length = this.item.length;
-    this.place = new Map(this.item.map((item, at) => [item, at]));
+  constructor(answer, table) {
+    Object.assign(this, answer, table);
     this.looks = new Map(answer.looks.map(([name, title, colour], at) => [name, { title, colour, at }]));
-    this.recordings = answer.recordings.map(([name, first], at, all) => {
-      return { name, first, last: (all[at + 1]?.[1] ?? this.length) - 1, number: at };
-    });
-    this.recordingOf = new Array(this.length);
-    for (const one of this.recordings) this.recordingOf.fill(one, one.first, one.last + 1);
+    this.#saved = new Array(this.length);
     this.codes = new Uint8Array(this.length);
     this.counts = { labelled: 0, reviewed: 0, clash: 0, unsure: 0, returned: 0, flagged: 0 };
+  }
+
+  /** Takes over what the server has told `earlier`. */
+  resume(earlier) {
+    this.version = earlier.version;
+    earlier.#saved.forEach((state, at) => this.#change(at, () => (this.#saved[at] = state)));
   }
 
   state(at) {
@@ -52,11 +79,13 @@ export class Frames {
   /** Takes the server's word for the frames in `rows`, and lays the outbox's strokes over it. */
   update(rows, letters) {
     for (const at of [...this.#unsaved.keys()]) this.#change(at, () => this.#unsaved.delete(at));
-    for (const [item, label, boxes, x, y, origin, doubt, people, comment, reviewed, flagged, skipped] of rows) {
-      const at = this.place.get(item);
+    for (const [items, label, boxes, x, y, origin, doubt, people, comment, reviewed, flagged, skipped] of rows) {
       const said = { label, boxes: JSON.parse(boxes), point: x === null ? null : [x, y], origin };
       const state = { ...said, doubt, people: people ?? [], comment, reviewed, flagged, skipped };
-      if (at !== undefined) this.#change(at, () => (this.#saved[at] = state));
+      for (const item of items) {
+        const at = this.place.get(item);
+        if (at !== undefined) this.#change(at, () => (this.#saved[at] = state));
+      }
     }
     for (const letter of letters) this.foresee(letter);
   }

@@ -61,6 +61,7 @@ export class Link {
 
   async sync() {
     const { outbox } = this.work;
+    clearTimeout(this.#timer);
     [this.#busy, this.#due] = [true, Infinity];
     try {
       await this.#exchange();

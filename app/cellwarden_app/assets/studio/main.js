@@ -1,6 +1,6 @@
-import { ask, Refusal, tell } from "./api.js";
+import { Refusal, tell } from "./api.js";
 import { h } from "./dom.js";
-import { Frames } from "./frames.js";
+import { loadFrames } from "./frames.js";
 import { press } from "./keys.js";
 import { Studio } from "./studio.js";
 
@@ -112,7 +112,7 @@ class Mounted {
     const user = (!data.signedIn && recall(localStorage, "cellwarden annotator").user) || data.user;
     let frames;
     try {
-      frames = new Frames(await ask("frames", { dataset: data.dataset, user }));
+      frames = await loadFrames(data.dataset, user, data.reviewing);
     } catch (error) {
       if (this.#listening.signal.aborted) return;
       if (error instanceof Refusal && user !== data.user) localStorage.removeItem("cellwarden annotator");
