@@ -12,6 +12,7 @@ from serving import served
 import cellwarden
 
 # From an action until the script that it starts has ended, and the browser has drawn that.
+# The studio loads its frames afterwards, which counts too.
 _TIMED = """async (path) => {
   const app = document.querySelector("[data-test-script-state]");
   const ended = new Promise((done) => {
@@ -28,7 +29,10 @@ _TIMED = """async (path) => {
     dispatchEvent(new PopStateEvent("popstate"));
   } else path.click();
   await Promise.race([ended, new Promise((_, fail) => setTimeout(fail, 120_000))]);
-  await new Promise(requestAnimationFrame);
+  const inStudio = () => [...document.querySelectorAll(".st-key-studio, .st-key-studio *")];
+  const loaded = (host) => host.shadowRoot?.querySelector(".studio main");
+  do await new Promise(requestAnimationFrame);
+  while (inStudio().length && !inStudio().some(loaded));
   return (performance.now() - started) / 1000;
 }"""
 
@@ -76,7 +80,8 @@ def time_pages(
 ) -> None:
     """Each page twice, then its views, and once more after `write`."""
     first, warm = ({name: shown.open(name) for name in names} for _ in range(2))
-    print(f"{'Page (s)':12}{'first':>7}{'warm':>7}{'after a write':>15}  slowest change of view")
+    written = "after a write" if write else ""
+    print(f"{'Page (s)':12}{'first':>7}{'warm':>7}{written:>15}  slowest change of view")
     for name in names:
         if write:
             write()

@@ -19,6 +19,7 @@ import numpy as np
 from page_timing import dashboard, time_pages
 
 import cellwarden
+from cellwarden.analysis.surveying import survey
 from cellwarden.items import OK, TRAIN
 from cellwarden.jobs.records import Step, get_job, new_job
 from cellwarden.jobs.running import start_job
@@ -48,6 +49,7 @@ def fill(folder: Path, frames: int, copies: int) -> cellwarden.Workspace:
         datasets.add_splits(write, run.dataset, dict.fromkeys(ids, TRAIN), brought=True)
         done = (labels.NewLabel(item, OK) for item in ids[frames // 10 :])
         labels.add_labels(write, run.dataset, done, labels.IMPORT)
+    survey(workspace, "cell")  # or the studio starts that job beside the timing
     report = cellwarden.evaluate(workspace, "run")
     scores = runs.list_scores(workspace, runs.latest_evaluations(workspace)[run.id]).values()
     for number in range(1, copies):

@@ -5,7 +5,6 @@
 The inputs are the tests' small generated scenes, which no default was chosen on.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -25,6 +24,10 @@ import warm_scenes
 import work_cycles
 
 PAGES = ["", "datasets", "label", "train", "evaluate", "compare", "inspect", "case"]
+# A process's peak counts the memory of the one that started it, so a small one starts each command.
+_WEIGHED = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def cell(folder: Path, times: int) -> str:
@@ -68,11 +71,8 @@ def command(workspace: Path, *arguments: object) -> str:
     """Wall time and peak memory."""
     started = time.perf_counter()
     words = [sys.executable, "-m", "cellwarden_app", "-w", workspace, *arguments]
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(list(map(str, words)), stdout=quiet, stderr=quiet)
-    _, status, used = os.wait4(process.pid, 0)
-    assert not status, arguments
-    return f"{time.perf_counter() - started:6.1f} s {used.ru_maxrss / 1024:6.0f} MB"
+    kilobytes = int(subprocess.check_output([sys.executable, "-Sc", _WEIGHED, *map(str, words)]))
+    return f"{time.perf_counter() - started:6.1f} s {kilobytes / 1024:6.0f} MB"
 
 
 def measure(channel: str, times: int, folder: Path) -> None:

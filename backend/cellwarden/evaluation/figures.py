@@ -23,6 +23,8 @@ from cellwarden.items import GAP, KO, OK, SPLITS, Item
 
 # More than a screen can tell apart along one curve.
 _MOST_CURVE_POINTS = 600
+# Drawing a mark on each takes a browser half a second. A click finds the others too.
+_CURVE_MARKS = {"size": 3, "maxdisplayed": 40}
 
 Scores = Mapping[int, float]
 """By the id of the item."""
@@ -87,7 +89,7 @@ def ranking_curves(frames: Sequence[Item], scores: Scores, kind: str) -> go.Figu
             mode="lines+markers",
             name=f"{look.name} {area:.3f}",
             line={"color": look.colour, "dash": look.dash},
-            marker={"size": 3},
+            marker=_CURVE_MARKS,
             hovertemplate="%{x:.1%}, %{y:.1%}",
         )
     share = {"range": [-0.02, 1.02], "tickformat": ".0%"}
@@ -113,7 +115,7 @@ def trade_off(frames: Sequence[Item], scores: Scores, threshold: float) -> go.Fi
             mode="lines+markers",
             name=name,
             line={"color": colour, "dash": dash},
-            marker={"size": 3},
+            marker=_CURVE_MARKS,
             hovertemplate="%{y:.1%} at %{x:.4g}",
         )
     mark_threshold(figure, threshold, "x")
