@@ -7,6 +7,7 @@ import sys
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 
 from cellwarden.formats.contents import Files
@@ -34,22 +35,34 @@ def write_files(
     shelves = {sha256[:2]: sha256 for sha256 in media.values()}
     shelves = {start: str(store.path(sha256).parent) for start, sha256 in shelves.items()}
     pairs = [(f"{shelves[sha256[:2]]}/{sha256}", placed(path)) for path, sha256 in media.items()]
+    half = len(pairs) // 2
+    with _copying(pairs[:half]) as first, _copying(pairs[half:]) as second:
+        progress.step("Writing the labels")
+        for path, text in texts:
+            copier.create(placed(path), [text.encode()])
+        for done in zip_longest(first, second, fillvalue=half):
+            progress.step("Copying the pictures", sum(done), len(pairs))
+
+
+@contextmanager
+def _copying(pairs: list[tuple[str, str]]) -> Iterator[Iterator[int]]:
+    """Starts at once. Gives the number of files that are done, now and then, until all are."""
+
+    def counts() -> Iterator[int]:
+        for said in map(json.loads, process.stdout or ()):
+            if isinstance(said, list):
+                raise OSError(*said)
+            yield said
+        if process.wait():
+            raise OSError(errno.EINTR, "the process that copies the pictures was ended")
+
     command = [sys.executable, "-I", "-S", copier.__file__]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin
-        assert process.stdout
         try:
             with process.stdin:
                 process.stdin.write(json.dumps(pairs).encode())
-            progress.step("Writing the labels")
-            for path, text in texts:
-                copier.create(placed(path), [text.encode()])
-            for said in map(json.loads, process.stdout):
-                if isinstance(said, list):
-                    raise OSError(*said)
-                progress.step("Copying the pictures", said, len(pairs))
-            if process.wait():
-                raise OSError(errno.EINTR, "the process that copies the pictures was ended")
+            yield counts()
         finally:
             process.kill()
             process.wait()
