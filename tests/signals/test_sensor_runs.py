@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
@@ -232,6 +233,8 @@ def test_the_study_of_the_demo_s_band_flags_the_share_asked_for(workspace, tmp_p
     assert (len(study.ranking), found.normal_rows, found.hidden_rows) == (16, 18 * 96, 72)
     assert [finding.flagged for finding in found.findings] == pytest.approx([0.05] * 3, abs=0.002)
     assert found.flagged_by_all == np.mean(np.array(found.votes) == 3)
+    assert study.recordings[-72:] == ["test/2D-XZ_rep3.csv"] * 72
+    assert Counter(Counter(study.recordings).values()) == {96: 18, 72: 1}
 
 
 def test_a_real_pump_s_closed_valve_is_found_with_no_false_fault(workspace, real_data):

@@ -59,6 +59,8 @@ class Study(BaseModel, frozen=True):
     """Sensors with their Laplacian scores on normal work, best first."""
     points: list[tuple[float, float]]
     """A sample of rows, on the two best sensors."""
+    recordings: list[str] = []
+    """Where each point is from. Studies of workspace format 2 do not say."""
     contamination: Contamination | None
     """None where nothing is labelled as unusual."""
 
@@ -121,11 +123,14 @@ def study_sensors(
         contamination = _contaminate(
             chosen.name, rows, len(normal), share, shown.tolist(), progress
         )
+    names = [*(work.recording for work in material.work), chosen.name if chosen else ""]
+    ends = np.cumsum([len(work.values) for work in material.work])
     best = order[[0, min(1, len(order) - 1)]]
     study = Study(
         dataset_version=found.version,
         ranking=[(sensors[at], scores[at]) for at in order],
         points=rows[shown][:, best].tolist(),
+        recordings=[names[at] for at in np.searchsorted(ends, shown * thinned, "right")],
         contamination=contamination,
     )
     with workspace.write("study sensors") as write:

@@ -26,6 +26,7 @@ class Work(NamedTuple):
     """(rows, sensors), all finite."""
     activity: str = ""
     repetition: str = ""
+    recording: str = ""
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,10 @@ def ranking_bars(study: Study) -> go.Figure:
 
 
 def top_two(study: Study, *, by_votes: bool = False) -> go.Figure:
-    """The rows on the two best sensors: as they are labelled, or as the detectors flagged them."""
+    """The rows on the two best sensors: as they are labelled, or as the detectors flagged them.
+
+    `customdata`: the point's place in the study.
+    """
     names = [text(name) for name, _ in study.ranking[:2]]
     figure, points = blank(names[0], names[-1], 460), np.array(study.points)
     found = study.contamination
@@ -75,5 +78,6 @@ def top_two(study: Study, *, by_votes: bool = False) -> go.Figure:
     for at, (name, among, colour, symbol) in enumerate(groups):
         marker = {"color": colour, "symbol": symbol, "size": 7 if at else 4, "opacity": 0.7}
         x, y = points[among].T
-        figure.add_scatter(x=x, y=y, name=name, mode="markers", marker=marker)
+        places = np.flatnonzero(among).tolist()
+        figure.add_scatter(x=x, y=y, customdata=places, name=name, mode="markers", marker=marker)
     return figure

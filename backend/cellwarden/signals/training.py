@@ -66,7 +66,7 @@ def gather(workspace: Workspace, dataset: Dataset) -> Material:
         for start, end in runs(missing := faults == Fault.MISSING):
             sound[start:end] &= not missing[start] or end - start < limits.frozen_rows // 2
         participant, activity, repetition = part.group
-        named = f"{participant}/{activity}", repetition
+        named = f"{participant}/{activity}", repetition, part.name
         work += [Work(values[start:end], *named) for start, end in runs(sound) if sound[start]]
     validation = [stretch.load(workspace, choices.sensors or ()) for stretch in held]
     setup = Setup(choices=choices, rate=rate, limits=limits)

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from cellwarden.prose import percent
-from cellwarden.signals.contamination import latest_study
+from cellwarden.signals.contamination import Study, latest_study
 from cellwarden.signals.figures import ranking_bars, top_two
 from cellwarden.workspace.datasets import Dataset
 from cellwarden_app import served
 from cellwarden_app.channels.signals import held
-from cellwarden_app.widgets.charts import PLOTLY
+from cellwarden_app.navigation import go_to, may_open
+from cellwarden_app.widgets.charts import PLOTLY, chart
 from cellwarden_app.widgets.jobs import job_button, show_jobs, step
 from cellwarden_app.widgets.words import plain
 
@@ -37,7 +38,8 @@ def study_view(dataset: Dataset) -> None:
         return
     left, right = st.columns([2, 3], gap="large")
     left.plotly_chart(ranking_bars(study), config=PLOTLY)
-    right.plotly_chart(top_two(study), config=PLOTLY)
+    with right:
+        _scatter(dataset, study, by_votes=False)
     if not found:
         st.caption("Label an unusual interval, and the study adds the contamination experiment.")
         return
@@ -49,4 +51,11 @@ def study_view(dataset: Dataset) -> None:
     left.markdown("**Agreement:** of the rows that either flags, both flag")
     pairs = [{"Detectors": f"{a}, {b}", "Both": percent(both)} for a, b, both in found.overlaps]
     left.dataframe(pairs, hide_index=True)
-    right.plotly_chart(top_two(study, by_votes=True), config=PLOTLY)
+    with right:
+        _scatter(dataset, study, by_votes=True)
+
+
+def _scatter(dataset: Dataset, study: Study, *, by_votes: bool) -> None:
+    chosen = chart(top_two(study, by_votes=by_votes), f"study {dataset.id} {by_votes}")
+    if chosen and study.recordings and may_open("label"):
+        go_to("label", dataset=dataset.name, recording=study.recordings[chosen[0]])
