@@ -13,13 +13,13 @@ import platform
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 import cell_footage as footage
 import numpy as np
+from commands import cost_of
 from peers.environment import peer_python
 
 import cellwarden
@@ -132,16 +132,8 @@ class Bench:
     def _time_training(self, name: str, folder: Path) -> None:
         """A cold `cellwarden train`, in wall time."""
         frames = self._import(name, folder)
-        command = ["-m", "cellwarden_app", "-w", str(self.workspace.folder), "train", name]
-        started = time.perf_counter()
-        child = subprocess.Popen(
-            [sys.executable, *command, "--name", name], stdout=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"Training {name} failed.")
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-        print(f"{name}: {frames:,} frames in {time.perf_counter() - started:.1f} s, {peak:.2f} GB")
+        cost = cost_of(self.workspace.folder, "train", name, "--name", name)
+        print(f"{name}, {frames:,} frames: {cost}")
 
     def _import(self, name: str, folder: Path, stills_fps: float | None = None) -> int:
         return cellwarden.import_files(

@@ -7,15 +7,13 @@ The register needs a description and a rating in each row.
 
 import argparse
 import csv
-import resource
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from commands import cost_of
 
 import cellwarden
 from cellwarden.hazards.examples import ENOUGH, Example, indices_of
@@ -66,18 +64,8 @@ def time_scoring(monitor: cellwarden.Monitor, examples: list[Example], folder: P
     with (folder / "rows.csv").open("w", newline="", encoding="utf-8") as file:
         rows = ([" ".join(a[: len(a) // 2] + b[len(b) // 2 :])] for a, b in pairs)
         csv.writer(file).writerows([["description"], *rows])
-    command = [sys.executable, "-m", "cellwarden_app", "-w", str(monitor.workspace.folder)]
-    started = time.perf_counter()
-    done = subprocess.run(
-        [*command, "score", "run", str(folder / "rows.csv"), "--json"],
-        stdout=subprocess.PIPE,
-        check=True,
-    )
-    wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"score --json, {len(done.stdout.splitlines()):,} rows, from start to end: {wall:.1f} s "
-        f"({used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss >> 10} MB)"
-    )
+    cost = cost_of(monitor.workspace.folder, "score", "run", folder / "rows.csv", "--json")
+    print(f"score --json, {ROWS:,} rows, from start to end: {cost}")
 
 
 def main() -> None:

@@ -5,12 +5,12 @@
 The inputs are the tests' small generated scenes, which no default was chosen on.
 """
 
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from commands import cost_of
 from page_timing import dashboard, time_pages
 
 import cellwarden
@@ -24,10 +24,6 @@ import warm_scenes
 import work_cycles
 
 PAGES = ["", "datasets", "label", "train", "evaluate", "compare", "inspect", "case"]
-# A process's peak counts the memory of the one that started it, so a small one starts each command.
-_WEIGHED = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def cell(folder: Path, times: int) -> str:
@@ -67,14 +63,6 @@ def hazards(folder: Path, times: int) -> str:
     return f"{len(rows):,} hazards"
 
 
-def command(workspace: Path, *arguments: object) -> str:
-    """Wall time and peak memory."""
-    started = time.perf_counter()
-    words = [sys.executable, "-m", "cellwarden_app", "-w", workspace, *arguments]
-    kilobytes = int(subprocess.check_output([sys.executable, "-Sc", _WEIGHED, *map(str, words)]))
-    return f"{time.perf_counter() - started:6.1f} s {kilobytes / 1024:6.0f} MB"
-
-
 def measure(channel: str, times: int, folder: Path) -> None:
     data, typed, called = folder / "data", folder / "typed", cellwarden.Workspace(folder / "called")
     size = INPUTS[channel](data, times)
@@ -96,7 +84,7 @@ def measure(channel: str, times: int, folder: Path) -> None:
         ),
     }
     for arguments, call in verbs.items():
-        on_the_line, started = command(typed, *arguments), time.perf_counter()
+        on_the_line, started = cost_of(typed, *arguments), time.perf_counter()
         call()
         in_python = time.perf_counter() - started
         print(
