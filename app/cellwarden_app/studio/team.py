@@ -5,6 +5,7 @@ import streamlit as st
 from cellwarden.prose import counted, label_name
 from cellwarden.workspace.datasets import Dataset, list_items
 from cellwarden.workspace.label_history import tally_people
+from cellwarden.workspace.label_states import Standing
 from cellwarden_annotations.agreement import agreement
 from cellwarden_annotations.review import progress, progress_sentence
 from cellwarden_app import served
@@ -15,8 +16,13 @@ from cellwarden_app.widgets.words import answer, place_of, plain
 _MOST_LISTED = 500
 
 
+@served.until_changed
+def _standing(dataset: str) -> Standing:
+    return progress(served.workspace(), dataset)
+
+
 def team_view(dataset: Dataset) -> None:
-    standing = progress(served.workspace(), dataset.name)
+    standing = _standing(dataset.name)
     answer(progress_sentence(standing), dataset)
     st.progress(standing.labelled / (standing.frames or 1))
     st.subheader("People", anchor=False)
