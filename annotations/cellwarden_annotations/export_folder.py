@@ -47,25 +47,26 @@ def write_files(
 @contextmanager
 def _copying(pairs: list[tuple[str, str]]) -> Iterator[Iterator[int]]:
     """Starts at once. Gives the number of files that are done, now and then, until all are."""
-
-    def counts() -> Iterator[int]:
-        for said in map(json.loads, process.stdout or ()):
-            if isinstance(said, list):
-                raise OSError(*said)
-            yield said
-        if process.wait():
-            raise OSError(errno.EINTR, "the process that copies the pictures was ended")
-
     command = [sys.executable, "-I", "-S", copier.__file__]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin
         try:
             with process.stdin:
                 process.stdin.write(json.dumps(pairs).encode())
-            yield counts()
+            yield _counts(process)
         finally:
             process.kill()
             process.wait()
+
+
+def _counts(process: subprocess.Popen[bytes]) -> Iterator[int]:
+    assert process.stdout
+    for said in map(json.loads, process.stdout):
+        if isinstance(said, list):
+            raise OSError(*said)
+        yield said
+    if process.wait():
+        raise OSError(errno.EINTR, "the process that copies the pictures was ended")
 
 
 @contextmanager

@@ -9,12 +9,12 @@ let held = null;
 
 export async function loadFrames(dataset, user, reviewing) {
   const had = held;
-  const { table: sent, ...answer } = await ask("frames", { dataset, user, held: had?.sign });
+  const { table: sent, ...answer } = await ask("frames", { dataset, user, held: had && [had.frames.born, had.frames.stamp] });
   const table = sent ? indexed(sent) : had.table;
   const frames = new Frames(answer, table);
   // A second opinion is blind, so states hold only for the same person at the same work.
   if (!sent && had.frames.user === frames.user && had.reviewing === reviewing) frames.resume(had.frames);
-  held = { sign: [answer.born, answer.stamp], table, frames, reviewing };
+  held = { table, frames, reviewing };
   return frames;
 }
 
@@ -47,7 +47,7 @@ class Frames {
   /** Takes over what the server has told `earlier`. */
   resume(earlier) {
     this.version = earlier.version;
-    earlier.#saved.forEach((state, at) => this.#change(at, () => (this.#saved[at] = state)));
+    earlier.#saved.forEach((state, at) => this.#save(at, state));
   }
 
   state(at) {
@@ -84,7 +84,7 @@ class Frames {
       const state = { ...said, doubt, people: people ?? [], comment, reviewed, flagged, skipped };
       for (const item of items) {
         const at = this.place.get(item);
-        if (at !== undefined) this.#change(at, () => (this.#saved[at] = state));
+        if (at !== undefined) this.#save(at, state);
       }
     }
     for (const letter of letters) this.foresee(letter);
@@ -98,6 +98,10 @@ class Frames {
       const at = this.place.get(item);
       if (at !== undefined) lay(at, after(this.state(at), stroke, user));
     }
+  }
+
+  #save(at, state) {
+    this.#change(at, () => (this.#saved[at] = state));
   }
 
   #change(at, write) {
