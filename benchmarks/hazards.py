@@ -65,7 +65,7 @@ def time_scoring(monitor: cellwarden.Monitor, examples: list[Example], folder: P
         rows = ([" ".join(a[: len(a) // 2] + b[len(b) // 2 :])] for a, b in pairs)
         csv.writer(file).writerows([["description"], *rows])
     cost = cost_of(monitor.workspace.folder, "score", "run", folder / "rows.csv", "--json")
-    print(f"score --json, {ROWS:,} rows, from start to end: {cost}")
+    print(f"score --json, {cost.lines:,} rows, from start to end: {cost}")
 
 
 def main() -> None:

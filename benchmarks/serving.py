@@ -7,29 +7,30 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, sync_playwright
 
 import cellwarden
+from cellwarden.monitor.plc.simulator import free_address
 
 
 class Server:
     """After `kill`, `start` serves at the same address."""
 
     def __init__(self, workspace: cellwarden.Workspace) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._address = probe.getsockname()
-        self.workspace, self.url = workspace, "http://{}:{}".format(*self._address)
+        self.workspace, self.url = workspace, free_address("http")
+        self._address = urlsplit(self.url)
 
     def start(self) -> None:
         command = [sys.executable, "-m", "cellwarden_app", "-w", self.workspace.folder, "serve"]
-        port = "--port", str(self._address[1])
+        port = "--port", str(self._address.port)
         self.process = subprocess.Popen([*command, *port], stdout=subprocess.DEVNULL)
 
     def wait(self) -> None:
         while self.process.poll() is None:
             with socket.socket() as client:
-                if not client.connect_ex(self._address):
+                if not client.connect_ex((self._address.hostname, self._address.port)):
                     return
             time.sleep(0.1)
         raise SystemExit("The server ended.")

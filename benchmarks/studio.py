@@ -66,7 +66,6 @@ TIME_KEYS = """canvas => {
 @contextmanager
 def studio(browser: Browser, server: Server, dataset: str) -> Iterator[tuple[Page, float]]:
     """The page, and the seconds that it took to show a frame."""
-    server.wait()
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.set_default_timeout(300_000)
     page.add_init_script("addEventListener('keydown', (e) => window.onStudioKey?.(e), true)")
